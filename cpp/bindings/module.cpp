@@ -1,0 +1,10 @@
+#include "bindings/bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+    using namespace imgmotif::bindings;
+    module.doc() = "The compiled core of imgmotif. Private: use the package's own functions.";
+    bind_runtime(module);
+    bind_pixels(module);
+    bind_wavelet(module);
+    bind_distance(module);
+}

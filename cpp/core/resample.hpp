@@ -1,0 +1,16 @@
+// Brings pixels to a working size.
+#pragma once
+
+#include "core/arrays.hpp"
+
+namespace imgmotif {
+
+// Resizes with a triangle filter, widened when reducing so that fine detail does not alias.
+// The result has one plane for each channel, on the pixels' own scale of 0 to 255.
+std::vector<Grid<float>> resize(Pixels pixels, size_t height, size_t width);
+Grid<float> resize(Plane<const float> plane, size_t height, size_t width);
+
+// Luma by the weights of ITU-R BT.601, at the given size.
+Grid<float> resize_grey(Pixels pixels, size_t height, size_t width);
+
+}  // namespace imgmotif

@@ -1,0 +1,81 @@
+// Weighted sums of rows: every convolution and resampling pass is one of these.
+#include "kernels/vector.hpp"
+
+namespace imgmotif::kernels::IMGMOTIF_LEVEL {
+namespace {
+
+// Filters `Width` values of type V, a vector or a scalar, from position `at`.
+template <class V, size_t Width, size_t Outputs, class T>
+void filter_block(Taps<T> taps, const T* const (&weights)[Outputs], T* const (&out)[Outputs],
+                  size_t at) {
+    constexpr size_t step = sizeof(V) / sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+    V sums[Outputs][Width];
+    const auto for_each_product = [&](size_t tap, auto use) {
+        const T* source = taps.sources[tap] + at;
+        unrolled<Width>([&](size_t w) {
+            const V value = in_register(load_as<V>(source + w * step));
+            unrolled<Outputs>([&](size_t o) { use(sums[o][w], value * weights[o][tap]); });
+        });
+    };
+    for_each_product(0, [](V& sum, V product) { sum = product; });
+    for (size_t tap = 1; tap < taps.count; ++tap) {
+        for_each_product(tap, [](V& sum, V product) { sum += product; });
+    }
+    unrolled<Outputs>([&](size_t o) {
+        T* const start = out[o] + at;
+        unrolled<Width>([&](size_t w) { store(start + w * step, sums[o][w]); });
+    });
+}
+
+template <size_t Outputs, class T>
+[[gnu::flatten]] void filter_row(Taps<T> taps, const T* const (&weights)[Outputs],
+                                 T* const (&out)[Outputs], size_t n) {
+    if (n < lanes<T>) {
+        for (size_t at = 0; at < n; ++at) filter_block<T, 1>(taps, weights, out, at);
+        return;
+    }
+    size_t at = 0;
+    for (; at + 4 * lanes<T> <= n; at += 4 * lanes<T>) {
+        filter_block<Vec<T>, 4>(taps, weights, out, at);
+    }
+    // The last vector overlaps the one before it, so nothing is read past the end.
+    for (; at < n; at += lanes<T>) {
+        filter_block<Vec<T>, 1>(taps, weights, out, min(at, n - lanes<T>));
+    }
+}
+
+template <class T>
+void filter(Taps<T> taps, const T* weights, size_t n, T* out) {
+    filter_row<1, T>(taps, {weights}, {out}, n);
+}
+
+template <class T>
+void filter_pair(Taps<T> taps, const T* low, const T* high, size_t n, T* low_out, T* high_out) {
+    filter_row<2, T>(taps, {low, high}, {low_out, high_out}, n);
+}
+
+// Compilers widen bytes better from a plain loop than from explicit vectors.
+void filter_bytes(Taps<std::uint8_t> taps, const float* weights, size_t n, float* __restrict out) {
+    __builtin_memset(out, 0, n * sizeof(float));
+    for (size_t tap = 0; tap < taps.count; ++tap) {
+        const std::uint8_t* __restrict source = taps.sources[tap];
+        const float weight = weights[tap];
+        for (size_t i = 0; i < n; ++i) out[i] += weight * static_cast<float>(source[i]);
+    }
+}
+
+template <class T>
+void add(RealKernels<T>& kernels) {
+    kernels.filter = filter<T>;
+    kernels.filter_pair = filter_pair<T>;
+}
+
+}  // namespace
+
+void add_filters(Table& table) {
+    add(table.f32);
+    add(table.f64);
+    table.filter_bytes = filter_bytes;
+}
+
+}  // namespace imgmotif::kernels::IMGMOTIF_LEVEL

@@ -1,0 +1,14 @@
+#include "kernels/vector.hpp"
+
+namespace imgmotif::kernels::IMGMOTIF_LEVEL {
+
+void fill(Table& table) {
+    add_alignments(table);
+    add_distance_floors(table);
+    add_distances(table);
+    add_filters(table);
+    add_pixels(table);
+    add_statistics(table);
+}
+
+}  // namespace imgmotif::kernels::IMGMOTIF_LEVEL

@@ -1,0 +1,98 @@
+// What the core may ask of a vector level. Every level gives the same bits.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace imgmotif::kernels {
+
+using std::size_t;
+
+// Sequences compared at once, one in each vector lane.
+constexpr size_t panel_width = 32;
+
+// Sums are split over this many lanes at every level, so that they round alike.
+constexpr size_t sum_lanes = 16;
+
+// Some sequences (the rows) against one panel of others (the columns).
+template <class T>
+struct Tile {
+    const T* rows;
+    const std::int64_t* row_starts;  // row_count + 1 offsets into rows
+    size_t row_count;
+
+    const T* panel;  // [length][panel_width], padded with zeros
+    const size_t* column_lengths;
+    size_t column_count;
+    size_t length;  // of the longest column
+
+    T epsilon;
+    std::int64_t window;  // negative for none
+    size_t alphabet;      // nonzero if every row value is a whole number below it
+    const T* weights;
+    size_t weight_count;
+
+    void* scratch;  // room for one line of a DTW table, or (alphabet + 3) lines of bits
+    T* out;         // [row_count][panel_width]
+    void (*checkpoint)();
+};
+
+// out[i] = sum over t of weights[t] * sources[t][i]
+template <class T>
+struct Taps {
+    const T* const* sources;
+    size_t count;
+};
+
+template <class T>
+struct Summary {
+    T low;
+    T high;
+    double sum;
+};
+
+struct PowerSums {
+    double squares[sum_lanes];
+    double cubes[sum_lanes];
+    double fourths[sum_lanes];
+};
+
+// Additive costs for the best-node search, as functions of a coefficient's share of the energy.
+enum class Cost : std::uint8_t { none, entropy, log_energy, l1, threshold };
+
+template <class T>
+struct RealKernels {
+    void (*filter)(Taps<T> taps, const T* weights, size_t n, T* out);
+    void (*filter_pair)(Taps<T> taps, const T* low, const T* high, size_t n, T* low_out,
+                        T* high_out);
+    void (*transpose)(const T* in, size_t stride, size_t height, size_t width, T* out);
+    Summary<T> (*summarise)(const T* values, size_t n);
+    // out = (values - offset) * factor, worked out in double precision
+    void (*rescale)(const T* values, size_t n, double offset, double factor, float* out);
+
+    T (*squared_distance)(const T* a, const T* b, size_t n);
+    // Never above squared_distance. Its bits vary by level, so it may only rule pairs out.
+    void (*squared_distance_floor)(const Tile<T>&, const T* row_norms, const T* column_norms);
+    void (*manhattan)(const Tile<T>&);
+    void (*canberra)(const Tile<T>&);
+    void (*likelihood_ratio)(const Tile<T>&);
+    void (*squared_dtw)(const Tile<T>&);
+    void (*lcss)(const Tile<T>&);
+    void (*edit)(const Tile<T>&);
+    // For each row, a bit for each column that is within the row's limit or the column's.
+    void (*screen)(const T* tile, size_t rows, const T* row_limits, const T* column_limits,
+                   std::uint32_t* masks);
+};
+
+struct Table {
+    RealKernels<float> f32;
+    RealKernels<double> f64;
+
+    void (*add_powers)(const float* values, size_t n, PowerSums& sums);
+    // `floor` is the share below which a coefficient counts as nothing.
+    double (*cost)(Cost kind, const float* values, size_t n, float inverse_energy, float floor);
+    void (*filter_bytes)(Taps<std::uint8_t> taps, const float* weights, size_t n, float* out);
+    void (*luma)(const float* rgb, size_t n, float* out);
+};
+
+}  // namespace imgmotif::kernels
