@@ -1,0 +1,3 @@
+from imgmotif.cli import main
+
+main()

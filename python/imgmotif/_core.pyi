@@ -1,0 +1,68 @@
+import enum
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Real = TypeVar("_Real", bound=np.floating[Any])
+_Reals: TypeAlias = NDArray[np.floating[Any]]
+_Bytes: TypeAlias = NDArray[np.uint8]
+_Floats: TypeAlias = NDArray[np.float32]
+_Doubles: TypeAlias = NDArray[np.float64]
+_Integers: TypeAlias = NDArray[np.int64]
+_Packed: TypeAlias = tuple[_Reals, _Integers]
+
+def vector_levels() -> list[str]: ...
+def vector_level() -> str: ...
+def set_vector_level(name: str, /) -> None: ...
+def has_openmp() -> bool: ...
+def default_threads() -> int: ...
+def resize_grey(pixels: _Bytes, height: int, width: int, /) -> _Floats: ...
+
+class Cost(enum.Enum):
+    none = 0
+    entropy = 1
+    log_energy = 2
+    l1 = 3
+    threshold = 4
+
+def transform(signal: NDArray[_Real], scales: int, threads: int, /) -> NDArray[_Real]: ...
+def merge(children: NDArray[_Real], tree: int, scale: int, /) -> NDArray[_Real]: ...
+def band_statistics(
+    signal: _Reals, scales: int, cost: Cost, bins: int, limit: float, threads: int, /
+) -> tuple[_Doubles, _Doubles]: ...
+def row_costs(rows: _Floats, cost: Cost, energy: float, samples: int, /) -> _Doubles: ...
+
+class MeasureKind(enum.Enum):
+    euclidean = 0
+    manhattan = 1
+    canberra = 2
+    likelihood_ratio = 3
+    dtw = 4
+    lcss = 5
+    edit = 6
+
+class Measure:
+    def __init__(
+        self, kind: MeasureKind, epsilon: float, window: int, weights: Sequence[float], /
+    ) -> None: ...
+
+def all_pairs(
+    rows: _Packed, columns: _Packed | None, measure: Measure, threads: int, /
+) -> _Doubles: ...
+def nearest(
+    rows: _Packed, columns: _Packed | None, measure: Measure, threads: int, k: int, /
+) -> tuple[_Integers, _Doubles]: ...
+def within(
+    rows: _Packed, columns: _Packed | None, measure: Measure, threads: int, radius: float, /
+) -> tuple[_Integers, _Integers, _Doubles]: ...
+def count_within(
+    rows: _Packed,
+    columns: _Packed | None,
+    measure: Measure,
+    threads: int,
+    radius: float,
+    weights: _Integers,
+    /,
+) -> _Integers: ...

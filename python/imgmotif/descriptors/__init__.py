@@ -1,0 +1,1 @@
+"""The third stage: from pixels to one descriptor for each item."""

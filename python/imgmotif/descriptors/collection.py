@@ -1,0 +1,139 @@
+"""Describes many images, holding only a few of them in memory at a time."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from imgmotif import checks
+from imgmotif.arrays import Array, Bytes, Indices, Mask
+from imgmotif.descriptors.method import Method, as_measure
+from imgmotif.descriptors.registry import name_of
+from imgmotif.distance import Measure
+from imgmotif.files import Item, PathLike, Skipped, Source, known_length
+from imgmotif.pixels.featureless import is_featureless
+from imgmotif.pixels.loader import MAX_PIXELS, Loader, Picture
+from imgmotif.runtime import Job
+
+
+class Description(NamedTuple):
+    item: Item
+    vector: Array
+    checksum: int
+    featureless: bool
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Everything that is done to one source, in a form that any worker can be sent."""
+
+    method: Method
+    max_pixels: int = MAX_PIXELS
+
+    def __call__(self, source: Source) -> list[Description | Skipped]:
+        loaded = Loader(self.method.size, self.max_pixels).load(source)
+        return [self._describe(page) if isinstance(page, Picture) else page for page in loaded]
+
+    def _describe(self, picture: Picture) -> Description:
+        pixels = picture.pixels
+        vector = np.asarray(self.method.describe(pixels)).ravel()
+        return Description(picture.item, vector, zlib.crc32(pixels.data), is_featureless(pixels))
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Items and their descriptors. Pass it in place of images to describe them only once."""
+
+    items: Sequence[Item] = field(repr=False)
+    descriptors: Array = field(repr=False)
+    method: Method
+    checksums: Indices = field(repr=False)
+    """Of the pixels. They settle ties, so that names and order do not have to."""
+    featureless: Mask = field(repr=False)
+    skipped: Sequence[Skipped] = field(default=(), repr=False)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @property
+    def measure(self) -> Measure:
+        return as_measure(self.method.measure)
+
+    @classmethod
+    def from_descriptors(
+        cls,
+        descriptors: ArrayLike,
+        paths: Iterable[PathLike] | None = None,
+        *,
+        measure: str | Measure = "euclidean",
+    ) -> Collection:
+        """Wrap descriptors made elsewhere, a row for each image, such as neural embeddings."""
+        rows = checks.reals("descriptors", descriptors, (2,))
+        if paths is None:
+            items = [Item(index=index) for index in range(len(rows))]
+        elif len(items := [Item(path=Path(path)) for path in paths]) != len(rows):
+            raise ValueError(f"there are {len(rows)} descriptors but {len(items)} paths")
+        zeros = np.zeros(len(rows), np.int64)
+        return cls(items, rows, External(as_measure(measure)), zeros, zeros.astype(bool))
+
+    @classmethod
+    def from_results(cls, results: Iterable[Description | Skipped], method: Method) -> Collection:
+        items: list[Item] = []
+        checksums, featureless, skipped = [], [], []
+        # One growing buffer, where a list of rows and its stacked copy would double the memory.
+        values = bytearray()
+        first: Array = np.empty(0, np.float32)
+        for result in results:
+            if isinstance(result, Skipped):
+                skipped.append(result)
+                continue
+            first = first if items else result.vector
+            if len(result.vector) != len(first):
+                raise ValueError(
+                    f"{name_of(method)} gave {len(result.vector)} values for "
+                    f"{result.item.label}, but {len(first)} for the first image"
+                )
+            values += result.vector.astype(first.dtype, casting="same_kind", copy=False).data
+            items.append(result.item)
+            checksums.append(result.checksum)
+            featureless.append(result.featureless)
+        rows = np.frombuffer(values, first.dtype).reshape(len(items), len(first))
+        flags = np.array(featureless, bool)
+        return cls(items, rows, method, np.array(checksums, np.int64), flags, skipped)
+
+
+@dataclass(frozen=True)
+class External:
+    """Stands for whatever made a caller's own descriptors."""
+
+    measure: Measure
+    name: str = "external"
+    size: None = None
+
+    def describe(self, pixels: Bytes, /) -> ArrayLike:
+        raise checks.ArgumentError(
+            "these descriptors were made elsewhere, so a query must also come from "
+            "Collection.from_descriptors"
+        )
+
+
+def describe_each(
+    sources: Iterable[Source], describer: Describer, job: Job
+) -> Iterator[tuple[Source, list[Description | Skipped]]]:
+    """What each source yields, in order, with progress reported."""
+    total = known_length(sources)
+    # A stream makes its images as it is read, so little of it may be read ahead.
+    batch = 1 if total is None else 32
+
+    def describe(source: Source) -> tuple[Source, list[Description | Skipped]]:
+        return source, describer(source)
+
+    for done, outcome in enumerate(job.map(describe, sources, batch=batch), 1):
+        job.report("Describing", done, total)
+        yield outcome

@@ -1,0 +1,1 @@
+"""The fifth stage: from neighbours to motifs."""

@@ -1,0 +1,1 @@
+"""The last stage: results, and the forms in which they are shown."""

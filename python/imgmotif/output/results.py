@@ -1,0 +1,158 @@
+"""What the library returns."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar, overload
+
+from imgmotif.files import Item, Skipped
+
+T = TypeVar("T")
+Record = dict[str, Any]
+
+_ITEM_FIELDS = tuple(entry.name for entry in dataclasses.fields(Item))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match(Item):
+    """An item with its distance from the query, or from its group's representative."""
+
+    distance: float
+
+    @classmethod
+    def of(cls, item: Item, distance: float) -> Match:
+        return cls(**fields_of(item), distance=distance)
+
+
+class _Listing(Sequence[T]):
+    """A result that can be used as the list of its entries."""
+
+    def _entries(self) -> Sequence[T]:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return len(self._entries())
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._entries())
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> T | Sequence[T]:
+        return self._entries()[index]
+
+
+M = TypeVar("M", bound=Match)
+
+
+@dataclass(frozen=True)
+class Group(_Listing[M], Generic[M]):
+    """Images that belong together, the representative first."""
+
+    rank: int
+    members: tuple[M, ...]
+
+    @property
+    def representative(self) -> M:
+        return self.members[0]
+
+    def _entries(self) -> Sequence[M]:
+        return self.members
+
+    def __repr__(self) -> str:
+        return f"<Group {self.rank}: {len(self)} images like {self.representative.label!r}>"
+
+    def to_dict(self) -> Record:
+        path = self.representative.path
+        return {
+            "rank": self.rank,
+            "representative": self.representative.index if path is None else str(path),
+            "members": [to_json(member) for member in self.members],
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """What every result says of the job that made it."""
+
+    COLUMNS: ClassVar[tuple[str, ...]]
+
+    images: int
+    """How many items were read."""
+    skipped: Sequence[Skipped] = field(repr=False)
+    settings: Mapping[str, Any] = field(repr=False)
+
+    def to_dict(self) -> Record:
+        """The result as `--format json` gives it."""
+        return {
+            "images": self.images,
+            **self._findings(),
+            "skipped": [to_json(entry) for entry in self.skipped],
+            "settings": dict(self.settings),
+        }
+
+    def records(self) -> list[Record]:
+        """Flat rows with the same keys in each, ready for a data frame."""
+        return [{key: row.get(key) for key in self.COLUMNS} for row in self._rows()]
+
+    def _findings(self) -> Record:
+        raise NotImplementedError
+
+    def _rows(self) -> Iterator[Record]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Groups(Result, _Listing[Group[M]], Generic[M]):
+    groups: tuple[Group[M], ...]
+    featureless: Sequence[Item] = field(repr=False)
+    """Solid colours and blank scans, which resemble nothing."""
+
+    def _entries(self) -> Sequence[Group[M]]:
+        return self.groups
+
+    def _findings(self) -> Record:
+        return {
+            "groups": [group.to_dict() for group in self.groups],
+            "featureless": [to_json(item) for item in self.featureless],
+        }
+
+    def _rows(self) -> Iterator[Record]:
+        for group in self.groups:
+            for place, member in enumerate(group):
+                yield {"rank": group.rank, "representative": place == 0, **to_row(member)}
+
+
+PLACE_COLUMNS = ("index", "page", "frame", "left", "top", "right", "bottom")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Motifs(Groups[Match]):
+    """The motifs of a collection, those with the most members first."""
+
+    COLUMNS = ("rank", "path", "distance", "representative", *PLACE_COLUMNS)
+
+    closest_pair: tuple[Match, Match] | None = field(repr=False)
+    """The two most alike items; the second holds the distance between them."""
+
+    def _findings(self) -> Record:
+        pair = self.closest_pair and [to_json(match) for match in self.closest_pair]
+        return {**super()._findings(), "closest_pair": pair}
+
+
+def fields_of(item: Item) -> Record:
+    return {name: getattr(item, name) for name in _ITEM_FIELDS}
+
+
+def to_json(item: Item) -> Record:
+    values = {name: getattr(item, name) for name in item.__dataclass_fields__ if name != "image"}
+    given = {name: value for name, value in values.items() if value is not None}
+    return {**given, "path": None if item.path is None else str(item.path)}
+
+
+def to_row(item: Item) -> Record:
+    return to_json(item) | dict(zip(PLACE_COLUMNS[3:], item.box or (), strict=False))

@@ -1,0 +1,78 @@
+"""Results as JSON, CSV or a table. A file's name is only ever shown as text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+
+from imgmotif.output.results import Match, Motifs, Result
+
+FORMATS = ("table", "json", "csv")
+
+# Controls, line separators and marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*[=+\-@\t\r]")
+_MEMBERS_ON_SCREEN = 6
+
+
+def render(result: Result, form: str, *, terminal: bool = False) -> str:
+    if form == "json":
+        return json.dumps(result.to_dict(), allow_nan=False) + "\n"
+    if form == "csv":
+        return _csv(result, terminal)
+    return "".join(f"{printable(line)}\n" for line in _table(result, terminal))
+
+
+def encodable(text: str) -> str:
+    r"""Bytes of a name that are not UTF-8 are spelled out, as \xff."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], encodable(text))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _csv(result: Result, terminal: bool) -> str:
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        # "./=1+1.png" is the same file, and no formula to a spreadsheet.
+        text = f"./{value}" if _FORMULA.match(value) else value
+        return printable(text) if terminal else encodable(text)
+
+    out = io.StringIO()
+    out.write(",".join(result.COLUMNS) + "\n")
+    # Quoting all text also stops a spreadsheet from splitting a name at a semicolon.
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows(map(cell, record.values()) for record in result.records())
+    return out.getvalue()
+
+
+def _table(result: Result, terminal: bool) -> Iterator[str]:
+    if isinstance(result, Motifs):
+        yield from _motifs(result, _MEMBERS_ON_SCREEN if terminal else None)
+
+
+def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
+    yield f"{count(len(motifs), 'motif')} in {count(motifs.images, 'image')}"
+    for group in motifs:
+        yield ""
+        yield f"Motif {group.rank}: {count(len(group), 'image')}"
+        yield from map(_match, group[:most])
+        if most and len(group) > most:
+            yield f"{'':12}and {len(group) - most:,} more; --output FILE lists them all"
+    if motifs.closest_pair:
+        yield ""
+        yield "Closest pair"
+        yield from map(_match, motifs.closest_pair)
+
+
+def _match(match: Match) -> str:
+    return f"{match.distance:10.4g}  {match.label}"

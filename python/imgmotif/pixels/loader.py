@@ -1,0 +1,188 @@
+"""The one loader: every method sees an image through it."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from imgmotif import checks
+from imgmotif.arrays import Bytes
+from imgmotif.files import Item, Skipped, Source, system_reason
+from imgmotif.pixels import formats, tones
+from imgmotif.pixels.guard import pillow_settings
+
+MAX_PIXELS = 300_000_000
+
+_ORIENTATION, _TIFF_SUBFILE_TYPE = 274, 254
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Picture(NamedTuple):
+    item: Item
+    pixels: Bytes
+    """Upright, as (height, width) or (height, width, 3)."""
+    size: tuple[int, int]
+    """The upright width and height before any reduction."""
+
+
+class _RefusedError(Exception):
+    """Its text is the whole reason for skipping."""
+
+
+@dataclass(frozen=True)
+class Loader:
+    """Reads images, halving large ones while at least `size` × `size` pixels remain."""
+
+    size: int | None = None
+    max_pixels: int = MAX_PIXELS
+
+    def __post_init__(self) -> None:
+        checks.whole_number("max_pixels", self.max_pixels, 1)
+
+    def load(self, source: Source) -> Iterator[Picture | Skipped]:
+        """One result for each page, or none for a stray file that is plainly no image."""
+        content = source.content
+        origin: dict[str, Any] = (
+            {"path": Path(content)}
+            if isinstance(content, str)
+            else {"index": source.position, "image": content if source.held else None}
+        )
+        try:
+            if source.problem:
+                raise _RefusedError(source.problem)
+            with pillow_settings(self.max_pixels):
+                if isinstance(content, str):
+                    with open(content, "rb") as file:
+                        yield from self._read_file(file, source, origin)
+                elif isinstance(content, Image.Image):
+                    yield self._picture(content, Item(**origin), own=False)
+                else:
+                    self._require_within_limit(content.shape[1::-1])
+                    yield self._picture(tones.from_array(content), Item(**origin), own=False)
+        except Exception as error:  # Decoders raise almost any type on a damaged file.
+            yield Skipped(**origin, reason=self._reason(error))
+
+    def _read_file(
+        self, file: IO[bytes], source: Source, origin: dict[str, Any]
+    ) -> Iterator[Picture | Skipped]:
+        path = str(source.content)
+        try:
+            image = _open(file)
+        except UnidentifiedImageError:
+            file.seek(0)
+            reason = formats.unreadable_reason(path, file.read(12))
+            if reason is None and source.position is None:
+                return
+            raise _RefusedError(reason or "not an image") from None
+        if image.format != "TIFF":
+            animated = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
+            yield self._picture(image, Item(**origin, frame=1 if animated else None), own=True)
+        elif reason := formats.raw_reason(path):
+            raise _RefusedError(reason)
+        else:
+            yield from self._read_pages(image, origin)
+
+    def _read_pages(
+        self, image: Image.Image, origin: dict[str, Any]
+    ) -> Iterator[Picture | Skipped]:
+        pages, damage = _tiff_pages(image)
+        for index in pages:
+            page = index + 1 if len(pages) > 1 or damage else None
+            try:
+                image.seek(index)
+                yield self._picture(image, Item(**origin, page=page), own=True)
+            except Exception as error:
+                yield Skipped(**origin, page=page, reason=self._reason(error))
+        if damage:
+            yield Skipped(**origin, page=pages[-1] + 2, reason=self._reason(damage))
+
+    def _picture(self, image: Image.Image, item: Item, *, own: bool) -> Picture:
+        size = image.size
+        self._require_within_limit(size)
+        reduction = self._reduction(size)
+        # JPEG decodes at up to an eighth of its size far faster. That would alter a caller's image.
+        if own and reduction > 1:
+            step = min(reduction, 8)
+            image.draft(None, (max(1, size[0] // step), max(1, size[1] // step)))
+        image.load()
+        # Pillow turns a TIFF as it loads it, and drops the tag.
+        turn = _turn(image)
+        if image.format == "TIFF":
+            size = image.size
+        image = tones.plain(image)
+        if (reduction := self._reduction(image.size)) > 1:
+            image = image.reduce(reduction)
+        if turn is not None:
+            sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
+            image, size = image.transpose(turn), size[::-1] if sideways else size
+        return Picture(item, np.asarray(image), size)
+
+    def _reduction(self, size: tuple[int, int]) -> int:
+        """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""
+        if self.size is None:
+            return 1
+        most = min(math.isqrt(size[0] * size[1]) // self.size, *size)
+        return 1 << max(most.bit_length() - 1, 0)
+
+    def _require_within_limit(self, size: tuple[int, ...]) -> None:
+        if math.prod(size) > self.max_pixels:
+            raise Image.DecompressionBombError
+        if 0 in size:
+            raise _RefusedError("has no pixels")
+
+    def _reason(self, error: Exception) -> str:
+        if isinstance(error, _RefusedError):
+            return str(error)
+        if isinstance(error, Image.DecompressionBombError):
+            return f"has more than {self.max_pixels:,} pixels; raise max_pixels (--max-pixels)"
+        if isinstance(error, MemoryError):
+            return "too large for the memory that is free"
+        if isinstance(error, OSError) and error.errno is not None:
+            return system_reason(error)
+        return f"cannot be decoded: {error or type(error).__name__}"
+
+
+def _open(file: IO[bytes]) -> Image.Image:
+    try:
+        return Image.open(file, formats=formats.common())
+    except UnidentifiedImageError:
+        return Image.open(file, formats=formats.readable())
+
+
+def _turn(image: Image.Image) -> Image.Transpose | None:
+    if not image.info.keys() & {"exif", "xmp", "XML:com.adobe.xmp", "Raw profile type exif"}:
+        return None
+    try:
+        return _UPRIGHT.get(image.getexif().get(_ORIENTATION, 1))
+    except Exception:  # Damaged metadata is no reason to lose the picture.
+        return None
+
+
+def _tiff_pages(image: Any) -> tuple[list[int], Exception | None]:
+    """The pages that are not thumbnails of another, and any fault that ended the list."""
+    pages: list[int] = []
+    for index in itertools.count():
+        try:
+            image.seek(index)
+        except EOFError:
+            break
+        except Exception as error:
+            return pages or [0], error
+        if not image.tag_v2.get(_TIFF_SUBFILE_TYPE, 0) & 1:
+            pages.append(index)
+    return pages or [0], None

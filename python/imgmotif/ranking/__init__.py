@@ -1,0 +1,1 @@
+"""The fourth stage: from descriptors to each item's neighbours."""
