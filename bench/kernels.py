@@ -9,15 +9,19 @@ from collections.abc import Iterator
 import cv2
 import faiss
 import numpy as np
+import pyts.approximation
+import pyts.preprocessing
 import rapidfuzz
 import scipy.fft
 import scipy.spatial
 from dtaidistance import dtw
+from sklearn.pipeline import make_pipeline
 from tslearn.metrics import lcss
 
 import imgmotif
 import reference
-from imgmotif import distance, wavelet
+from imgmotif import distance, peano, sax, wavelet
+from imgmotif.runtime import Job
 from timing import Race, run
 
 rng = np.random.default_rng(0)
@@ -120,7 +124,51 @@ def distance_races() -> Iterator[Race]:
         )
 
 
-GROUPS = {"wavelet": wavelet_races, "distance": distance_races}
+def symbol_races() -> Iterator[Race]:
+    series = rng.normal(size=(20_000, 128)).cumsum(axis=1)
+    steps = make_pipeline(
+        pyts.preprocessing.StandardScaler(),
+        pyts.approximation.PiecewiseAggregateApproximation(8),
+        pyts.approximation.SymbolicAggregateApproximation(10, "normal", alphabet="ordinal"),
+    )
+    np.testing.assert_array_equal(steps.fit_transform(series), sax.sax(series))
+    yield Race(
+        "SAX, 20,000 series of 128",
+        "pyts",
+        lambda: steps.fit_transform(series),
+        lambda threads: sax.sax(series, threads=threads),
+        10,
+    )
+    images = list(rng.integers(0, 256, (400, 256, 384, 3), np.uint8))
+    for name, peer, ours in (("QMS", reference.qms, peano.qms), ("MCM", reference.mcm, peano.mcm)):
+        np.testing.assert_array_equal(peer(images[0]), ours(images[0]))
+        yield Race(
+            f"{name}, describing 400 of 384 × 256",
+            "NumPy",
+            lambda peer=peer: [peer(image) for image in images],
+            lambda threads, ours=ours: list(Job(threads).map(ours, images, batch=32)),
+            10,
+        )
+    codes = rng.integers(0, 12, (2, 2000, 341), np.uint8)
+    quadrant = distance.Measure("quadrant", credits=(4,) * 5)
+    yield Race(
+        "QMS, matching 2,000 × 2,000",
+        "NumPy",
+        lambda: reference.qms_distances(*codes, quadrant.credits),
+        lambda threads: distance.cdist(*codes, quadrant, threads=threads),
+        10,
+    )
+    a, b = rng.random((2, 2000, 108), np.float32)
+    yield Race(
+        "MCM, matching 2,000 × 2,000",
+        "NumPy",
+        lambda: [np.abs(b - row).sum(axis=1) for row in a],
+        lambda threads: distance.cdist(a, b, "manhattan", threads=threads),
+        10,
+    )
+
+
+GROUPS = {"wavelet": wavelet_races, "distance": distance_races, "symbols": symbol_races}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

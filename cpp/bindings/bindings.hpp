@@ -31,7 +31,8 @@ Plane<const T> plane_of(const Array<T>& array) {
             extent(array, array.ndim() - 1)};
 }
 
-inline Pixels pixels_of(const Array<std::uint8_t>& array) {
+template <class T>
+Raster<T> raster_of(const Array<T>& array) {
     const bool colour = array.ndim() == 3 && array.shape(2) == 3;
     require((colour || array.ndim() == 2) && array.size() > 0, "expected grey or RGB pixels");
     return {array.data(), extent(array, 0), extent(array, 1), colour ? size_t{3} : size_t{1}};
@@ -44,6 +45,11 @@ Array<T> to_array(Grid<T> grid) {
     const py::capsule owner(owned.get(), [](void* held) { delete static_cast<Grid<T>*>(held); });
     const Grid<T>* kept = owned.release();
     return Array<T>({kept->height(), kept->width()}, kept->begin(), owner);
+}
+
+template <class T>
+Array<T> to_array(const std::vector<T>& values) {
+    return Array<T>(static_cast<py::ssize_t>(values.size()), values.data());
 }
 
 template <class Work>
@@ -64,6 +70,7 @@ inline Execution interruptible(int threads) {
 void bind_distance(py::module_& module);
 void bind_pixels(py::module_& module);
 void bind_runtime(py::module_& module);
+void bind_symbols(py::module_& module);
 void bind_wavelet(py::module_& module);
 
 }  // namespace imgmotif::bindings

@@ -97,6 +97,7 @@ void bind_distance(py::module_& module) {
         .value("dtw", MeasureKind::dtw)
         .value("lcss", MeasureKind::lcss)
         .value("edit", MeasureKind::edit)
+        .value("quadrant", MeasureKind::quadrant)
         .finalize();
     py::class_<Measure>(module, "Measure")
         .def(py::init<MeasureKind, double, std::int64_t, std::vector<double>>());

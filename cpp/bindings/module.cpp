@@ -6,5 +6,6 @@ PYBIND11_MODULE(_core, module) {
     bind_runtime(module);
     bind_pixels(module);
     bind_wavelet(module);
+    bind_symbols(module);
     bind_distance(module);
 }

@@ -30,15 +30,18 @@ struct Plane {
     operator Plane<const T>() const { return {data, height, width}; }
 };
 
-// Eight-bit pixels with one channel, or three interleaved.
-struct Pixels {
-    const std::uint8_t* data;
+// An image with one channel, or three interleaved.
+template <class T>
+struct Raster {
+    const T* data;
     size_t height;
     size_t width;
     size_t channels;
 
-    [[nodiscard]] const std::uint8_t* row(size_t y) const { return data + y * width * channels; }
+    [[nodiscard]] const T* row(size_t y) const { return data + y * width * channels; }
 };
+
+using Pixels = Raster<std::uint8_t>;
 
 // Sequences laid end to end; `starts` has count + 1 offsets.
 template <class T>

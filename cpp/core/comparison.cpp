@@ -146,7 +146,7 @@ kernels::Tile<T> Comparison<T>::prepare(const Scores<T>& place, Workspace& works
     workspace.panel.resize(length * panel_width);
     if (place.columns == panel_width && !is_elastic(kind_)) {
         kernels_.transpose(columns_[place.first_column], length, panel_width, length,
-                           workspace.panel.data());
+                           workspace.panel.data(), panel_width);
     } else {
         std::fill(workspace.panel.begin(), workspace.panel.end(), T{0});
         for (size_t c = 0; c < place.columns; ++c) {
@@ -186,6 +186,8 @@ void Comparison<T>::score(const kernels::Tile<T>& tile, const Scores<T>& place, 
             return kernels_.canberra(tile);
         case MeasureKind::likelihood_ratio:
             return kernels_.likelihood_ratio(tile);
+        case MeasureKind::quadrant:
+            return kernels_.quadrant(tile);
         case MeasureKind::dtw:
             return kernels_.squared_dtw(tile);
         case MeasureKind::lcss:

@@ -18,6 +18,7 @@ enum class MeasureKind : std::uint8_t {
     dtw,
     lcss,
     edit,
+    quadrant,
 };
 
 struct Measure {

@@ -25,4 +25,17 @@ const kernels::RealKernels<T>& real_kernels() {
     }
 }
 
+// out[i] = sum over r of weights[r] * rows[r][i]
+template <class T, class Sum>
+void sum_rows(const std::vector<const T*>& rows, const std::vector<Sum>& weights, std::size_t n,
+              Sum* out) {
+    if constexpr (std::is_same_v<T, Sum>) {
+        real_kernels<T>().filter({rows.data(), rows.size()}, weights.data(), n, out);
+    } else if constexpr (std::is_same_v<T, float>) {
+        active_kernels().filter_floats({rows.data(), rows.size()}, weights.data(), n, out);
+    } else {
+        active_kernels().filter_bytes({rows.data(), rows.size()}, weights.data(), n, out);
+    }
+}
+
 }  // namespace imgmotif

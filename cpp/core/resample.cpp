@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
 #include "core/dispatch.hpp"
 
@@ -31,12 +30,7 @@ Grid<float> resize_rows(Plane<const T> source, size_t height) {
             sum += weight;
         }
         for (float& weight : weights) weight /= static_cast<float>(sum);
-        const kernels::Taps<T> taps{rows.data(), rows.size()};
-        if constexpr (std::is_same_v<T, float>) {
-            active_kernels().f32.filter(taps, weights.data(), source.width, out.row(y));
-        } else {
-            active_kernels().filter_bytes(taps, weights.data(), source.width, out.row(y));
-        }
+        sum_rows(rows, weights, source.width, out.row(y));
     }
     return out;
 }
@@ -46,13 +40,13 @@ std::vector<Grid<float>> resize_columns(const Grid<float>& rows, size_t channels
     const size_t height = rows.height();
     const auto transpose = active_kernels().f32.transpose;
     Grid<float> turned(rows.width(), height);
-    transpose(rows.begin(), rows.width(), height, rows.width(), turned.begin());
+    transpose(rows.begin(), rows.width(), height, rows.width(), turned.begin(), height);
     const Grid<float> resized =
         resize_rows<float>({turned.begin(), rows.width() / channels, channels * height}, width);
     std::vector<Grid<float>> planes;
     for (size_t channel = 0; channel < channels; ++channel) {
         transpose(resized.begin() + channel * height, resized.width(), width, height,
-                  planes.emplace_back(height, width).begin());
+                  planes.emplace_back(height, width).begin(), width);
     }
     return planes;
 }

@@ -120,6 +120,13 @@ template <class T>
 void all_pairs(const Comparison<T>& comparison, double* out, const Execution& execution) {
     const Plane<double> matrix{out, comparison.rows(), comparison.columns()};
     const bool one_set = comparison.within_one_set();
+    // Threads that first touch the same new page wait for each other, so each takes its own.
+    constexpr size_t page = 512;
+    constexpr size_t chunk = 2048 * page;
+    parallel_for(matrix.size() / chunk + 1, execution, [&](size_t task, size_t) {
+        const size_t end = std::min((task + 1) * chunk, matrix.size());
+        for (size_t at = task * chunk; at < end; at += page) out[at] = 0;
+    });
     for (size_t i = 0; one_set && i < matrix.height; ++i) matrix.row(i)[i] = 0;
     comparison.for_each_tile(false, execution, [&](const Scores<T>& tile) {
         for (size_t r = 0; r < tile.rows; ++r) {

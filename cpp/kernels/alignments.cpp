@@ -93,10 +93,9 @@ void squared_dtw(const Tile<T>& tile) {
     }
 }
 
-// AVX-512 sets bits under a mask in one instruction; the other levels are slow to select.
 template <class Words, class Condition>
 Words with_bit(Words words, Condition condition, Words bit) {
-    if constexpr (vector_bytes == 64) return condition ? words | bit : words;
+    if constexpr (has_masks) return condition ? words | bit : words;
     return words | (bits_as<Words>(condition) & bit);
 }
 

@@ -8,7 +8,8 @@ namespace {
 template <class T>
 void squared_distance_floor(const Tile<T>& tile, const T* row_norms, const T* column_norms) {
     constexpr size_t rows_in_registers = vector_bytes == 64 ? 8 : 6;
-    fold<rows_in_registers>(tile, tile.length, [](Vec<T> a, Vec<T> b, size_t) { return a * b; });
+    fold<rows_in_registers>(tile, tile.length,
+                            [](Vec<T> sum, Vec<T> a, Vec<T> b, size_t) { return sum + a * b; });
 
     // Covers the worst rounding of the product, the norms and the exact sum together.
     const auto steps = static_cast<T>(2 * tile.length + 16);

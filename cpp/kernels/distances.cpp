@@ -22,23 +22,25 @@ T squared_distance(const T* a, const T* b, size_t n) {
 
 template <class T>
 void manhattan(const Tile<T>& tile) {
-    fold<4>(tile, tile.length, [](Vec<T> a, Vec<T> b, size_t) { return abs<T>(a - b); });
+    fold<4>(tile, tile.length,
+            [](Vec<T> sum, Vec<T> a, Vec<T> b, size_t) { return sum + abs<T>(a - b); });
 }
 
 template <class T>
 void canberra(const Tile<T>& tile) {
     // Lifting zeros to the smallest normal number makes 0/0 count as 0.
     const auto size = [](Vec<T> x) { return max(abs<T>(x), splat(Layout<T>::smallest)); };
-    fold<4>(tile, tile.length,
-            [size](Vec<T> a, Vec<T> b, size_t) { return abs<T>(a - b) / (size(a) + size(b)); });
+    fold<4>(tile, tile.length, [size](Vec<T> sum, Vec<T> a, Vec<T> b, size_t) {
+        return sum + abs<T>(a - b) / (size(a) + size(b));
+    });
 }
 
 // On periodograms. Each term is 4 (2 log(a + b) - log a - log b - 2 log 2), rearranged.
 template <class T>
 void likelihood_ratio(const Tile<T>& tile) {
-    fold<2>(tile, tile.length, [](Vec<T> a, Vec<T> b, size_t) {
+    fold<2>(tile, tile.length, [](Vec<T> sum, Vec<T> a, Vec<T> b, size_t) {
         const Vec<T> half_gap = (a - b) / 2;
-        return 4 * log<T>(1 + (half_gap / a) * (half_gap / b));
+        return sum + 4 * log<T>(1 + (half_gap / a) * (half_gap / b));
     });
 }
 

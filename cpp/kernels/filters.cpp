@@ -54,14 +54,29 @@ void filter_pair(Taps<T> taps, const T* low, const T* high, size_t n, T* low_out
     filter_row<2, T>(taps, {low, high}, {low_out, high_out}, n);
 }
 
-// Compilers widen bytes better from a plain loop than from explicit vectors.
-void filter_bytes(Taps<std::uint8_t> taps, const float* weights, size_t n, float* __restrict out) {
-    __builtin_memset(out, 0, n * sizeof(float));
-    for (size_t tap = 0; tap < taps.count; ++tap) {
-        const std::uint8_t* __restrict source = taps.sources[tap];
-        const float weight = weights[tap];
-        for (size_t i = 0; i < n; ++i) out[i] += weight * static_cast<float>(source[i]);
+template <size_t Count, class From, class To>
+void add_widened(const From* const* sources, const To* weights, size_t n, To* __restrict out) {
+    const From* rows[Count];
+    To factors[Count];
+    unrolled<Count>([&](size_t tap) {
+        rows[tap] = sources[tap];
+        factors[tap] = weights[tap];
+    });
+    // Compilers widen better from a plain loop than from explicit vectors.
+    for (size_t i = 0; i < n; ++i) {
+        To sum = out[i];
+        unrolled<Count>([&](size_t tap) { sum += factors[tap] * static_cast<To>(rows[tap][i]); });
+        out[i] = sum;
     }
+}
+
+template <class From, class To>
+[[gnu::flatten]] void filter_widening(Taps<From> taps, const To* weights, size_t n, To* out) {
+    __builtin_memset(out, 0, n * sizeof(To));
+    size_t tap = 0;
+    for (; tap + 3 <= taps.count; tap += 3)
+        add_widened<3>(taps.sources + tap, weights + tap, n, out);
+    for (; tap < taps.count; ++tap) add_widened<1>(taps.sources + tap, weights + tap, n, out);
 }
 
 template <class T>
@@ -75,7 +90,8 @@ void add(RealKernels<T>& kernels) {
 void add_filters(Table& table) {
     add(table.f32);
     add(table.f64);
-    table.filter_bytes = filter_bytes;
+    table.filter_bytes = filter_widening<std::uint8_t, float>;
+    table.filter_floats = filter_widening<float, double>;
 }
 
 }  // namespace imgmotif::kernels::IMGMOTIF_LEVEL

@@ -5,9 +5,9 @@
 
 namespace imgmotif::kernels::IMGMOTIF_LEVEL {
 
-template <size_t Rows, class T, class Term>
+template <size_t Rows, class T, class Step>
 static inline void fold_block(const Tile<T>& tile, size_t length, size_t row, size_t column,
-                              Term term) {
+                              Step step) {
     const T* values[Rows];
     Vec<T> lefts[Rows];
     Vec<T> rights[Rows];
@@ -21,8 +21,8 @@ static inline void fold_block(const Tile<T>& tile, size_t length, size_t row, si
         const Vec<T> right = load(line + lanes<T>);
         unrolled<Rows>([&](size_t r) {
             const Vec<T> value = splat(values[r][i]);
-            lefts[r] += term(value, left, i);
-            rights[r] += term(value, right, i);
+            lefts[r] = step(lefts[r], value, left, i);
+            rights[r] = step(rights[r], value, right, i);
         });
     }
     T* const out = tile.out + row * panel_width + column;
@@ -32,16 +32,16 @@ static inline void fold_block(const Tile<T>& tile, size_t length, size_t row, si
     });
 }
 
-// out[row][column] = sum over i < length of term(row[i], column[i], i), `Rows` rows at a time.
-template <size_t Rows, class T, class Term>
-[[gnu::flatten]] static inline void fold(const Tile<T>& tile, size_t length, Term term) {
+// For each pair, runs sum = step(sum, row[i], column[i], i) over i < length, `Rows` rows at a time.
+template <size_t Rows, class T, class Step>
+[[gnu::flatten]] static inline void fold(const Tile<T>& tile, size_t length, Step step) {
     for (size_t row = 0; row < tile.row_count;) {
         const bool whole = row + Rows <= tile.row_count;
         for (size_t column = 0; column < tile.column_count; column += 2 * lanes<T>) {
             if (whole) {
-                fold_block<Rows>(tile, length, row, column, term);
+                fold_block<Rows>(tile, length, row, column, step);
             } else {
-                fold_block<1>(tile, length, row, column, term);
+                fold_block<1>(tile, length, row, column, step);
             }
         }
         row += whole ? Rows : 1;

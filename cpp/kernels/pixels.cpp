@@ -20,10 +20,10 @@ void transpose_four(const T* in, size_t in_stride, T* out, size_t out_stride) {
 }
 
 template <class T>
-void transpose(const T* in, size_t stride, size_t height, size_t width, T* out) {
+void transpose(const T* in, size_t stride, size_t height, size_t width, T* out, size_t out_stride) {
     if (height < 4 || width < 4) {
         for (size_t y = 0; y < height; ++y) {
-            for (size_t x = 0; x < width; ++x) out[x * height + y] = in[y * stride + x];
+            for (size_t x = 0; x < width; ++x) out[x * out_stride + y] = in[y * stride + x];
         }
         return;
     }
@@ -33,7 +33,7 @@ void transpose(const T* in, size_t stride, size_t height, size_t width, T* out) 
             const size_t x = min(column, width - 4);
             for (size_t row = band; row < min(band + 16, height); row += 4) {
                 const size_t y = min(row, height - 4);
-                transpose_four(in + y * stride + x, stride, out + x * height + y, height);
+                transpose_four(in + y * stride + x, stride, out + x * out_stride + y, out_stride);
             }
         }
     }

@@ -8,7 +8,9 @@ void fill(Table& table) {
     add_distances(table);
     add_filters(table);
     add_pixels(table);
+    add_scans(table);
     add_statistics(table);
+    add_symbols(table);
 }
 
 }  // namespace imgmotif::kernels::IMGMOTIF_LEVEL

@@ -60,15 +60,44 @@ struct PowerSums {
 // Additive costs for the best-node search, as functions of a coefficient's share of the energy.
 enum class Cost : std::uint8_t { none, entropy, log_energy, l1, threshold };
 
+// The samples under one segment of a series; the last may be only partly under it.
+struct Segment {
+    size_t first;
+    size_t last;
+    double last_share;
+};
+
+struct SymbolPlan {
+    size_t length;
+    const Segment* segments;
+    size_t segment_count;
+    double segment_length;
+    const double* breakpoints;
+    size_t breakpoint_count;
+    bool normalise;
+    bool extended;
+};
+
+// Histogram peaks this many grey levels apart still match.
+constexpr int peak_tolerance = 12;
+constexpr int no_peak = 255;
+
+// out[i] is the Peano scan of top[i], top[i + right], bottom[i] and bottom[i + right].
+template <class T>
+using ScanRows = void (*)(const T* top, const T* bottom, size_t right, size_t n, std::uint8_t* out);
+
 template <class T>
 struct RealKernels {
     void (*filter)(Taps<T> taps, const T* weights, size_t n, T* out);
     void (*filter_pair)(Taps<T> taps, const T* low, const T* high, size_t n, T* low_out,
                         T* high_out);
-    void (*transpose)(const T* in, size_t stride, size_t height, size_t width, T* out);
+    void (*transpose)(const T* in, size_t stride, size_t height, size_t width, T* out,
+                      size_t out_stride);
     Summary<T> (*summarise)(const T* values, size_t n);
     // out = (values - offset) * factor, worked out in double precision
     void (*rescale)(const T* values, size_t n, double offset, double factor, float* out);
+    // From a panel of series to a panel of symbols. False if a value is not finite.
+    bool (*symbolise)(const SymbolPlan& plan, const T* panel, size_t count, double* out);
 
     T (*squared_distance)(const T* a, const T* b, size_t n);
     // Never above squared_distance. Its bits vary by level, so it may only rule pairs out.
@@ -76,6 +105,7 @@ struct RealKernels {
     void (*manhattan)(const Tile<T>&);
     void (*canberra)(const Tile<T>&);
     void (*likelihood_ratio)(const Tile<T>&);
+    void (*quadrant)(const Tile<T>&);
     void (*squared_dtw)(const Tile<T>&);
     void (*lcss)(const Tile<T>&);
     void (*edit)(const Tile<T>&);
@@ -92,6 +122,9 @@ struct Table {
     // `floor` is the share below which a coefficient counts as nothing.
     double (*cost)(Cost kind, const float* values, size_t n, float inverse_energy, float floor);
     void (*filter_bytes)(Taps<std::uint8_t> taps, const float* weights, size_t n, float* out);
+    void (*filter_floats)(Taps<float> taps, const double* weights, size_t n, double* out);
+    ScanRows<std::uint8_t> scan_bytes;
+    ScanRows<double> scan_doubles;
     void (*luma)(const float* rgb, size_t n, float* out);
 };
 

@@ -9,6 +9,8 @@
 namespace imgmotif::kernels::IMGMOTIF_LEVEL {
 
 constexpr size_t vector_bytes = IMGMOTIF_VECTOR_BYTES;
+// AVX-512 can apply a condition within an instruction; other levels are slow to select.
+constexpr bool has_masks = vector_bytes == 64;
 
 template <class T, size_t Bytes = vector_bytes>
 struct VectorOf {
@@ -148,6 +150,8 @@ void add_distance_floors(Table& table);
 void add_distances(Table& table);
 void add_filters(Table& table);
 void add_pixels(Table& table);
+void add_scans(Table& table);
 void add_statistics(Table& table);
+void add_symbols(Table& table);
 
 }  // namespace imgmotif::kernels::IMGMOTIF_LEVEL

@@ -1,35 +1,51 @@
 """Find what recurs in a collection of images: no query, no labels, no neural network."""
 
-from imgmotif import distance, wavelet
+from imgmotif import distance, peano, sax, wavelet
 from imgmotif.api.describing import SkippedWarning, collect, describe
+from imgmotif.api.evaluation import evaluate
 from imgmotif.api.motifs import find_motifs
-from imgmotif.api.retrieval import neighbors
+from imgmotif.api.retrieval import neighbors, search
 from imgmotif.descriptors.collection import Collection
 from imgmotif.descriptors.cqtwp import CQTWP
 from imgmotif.descriptors.method import Method
+from imgmotif.descriptors.peano import MCM, QMS
+from imgmotif.descriptors.profiles import ESAX, SAX
 from imgmotif.distance import Measure
 from imgmotif.files import Item, Skipped
-from imgmotif.output.results import Group, Match, Motifs
+from imgmotif.output.results import Evaluation, Group, Hit, Hits, Match, Motifs
 from imgmotif.runtime import set_vector_level, vector_level, vector_levels
+from imgmotif.scoring import Scores
 
 __version__ = "0.1.0"
 
 __all__ = [
     "CQTWP",
+    "ESAX",
+    "MCM",
+    "QMS",
+    "SAX",
     "Collection",
+    "Evaluation",
     "Group",
+    "Hit",
+    "Hits",
     "Item",
     "Match",
     "Measure",
     "Method",
     "Motifs",
+    "Scores",
     "Skipped",
     "SkippedWarning",
     "collect",
     "describe",
     "distance",
+    "evaluate",
     "find_motifs",
     "neighbors",
+    "peano",
+    "sax",
+    "search",
     "set_vector_level",
     "vector_level",
     "vector_levels",

@@ -33,6 +33,18 @@ def band_statistics(
     signal: _Reals, scales: int, cost: Cost, bins: int, limit: float, threads: int, /
 ) -> tuple[_Doubles, _Doubles]: ...
 def row_costs(rows: _Floats, cost: Cost, energy: float, samples: int, /) -> _Doubles: ...
+def symbolise(
+    series: _Reals,
+    segments: int,
+    breakpoints: Sequence[float],
+    normalise: bool,
+    extended: bool,
+    threads: int,
+    /,
+) -> _Bytes: ...
+def quadrant_scans(image: _Bytes | _Doubles, strata: int, uniformity: float, /) -> _Bytes: ...
+def scan_pairs(image: _Bytes | _Doubles, distance: int, /) -> _Integers: ...
+def histogram_peaks(pixels: _Bytes, count: int, /) -> _Bytes: ...
 
 class MeasureKind(enum.Enum):
     euclidean = 0
@@ -42,6 +54,7 @@ class MeasureKind(enum.Enum):
     dtw = 4
     lcss = 5
     edit = 6
+    quadrant = 7
 
 class Measure:
     def __init__(

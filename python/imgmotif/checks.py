@@ -38,6 +38,12 @@ def one_of(name: str, value: T, choices: Collection[object]) -> T:
     return value
 
 
+def flag(name: str, value: object) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise ArgumentError(f"{name} must be True or False, not {value!r}")
+
+
 def numeric(name: str, values: ArrayLike, axes: Collection[int]) -> Array:
     """The values as a real, non-empty array with one of the given numbers of axes."""
     array = np.asarray(values)

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeGuard
+from typing import Any, NamedTuple, TypeAlias, TypeGuard
 
 import numpy as np
 from PIL import Image
@@ -37,6 +37,10 @@ class Item:
     """An object's left, top, right and bottom in the upright source."""
     image: InMemory | None = field(default=None, repr=False, compare=False)
     """The caller's own image, if it came in a list; one from a stream is not held on to."""
+
+    def place(self) -> dict[str, Any]:
+        """The fields that say which item this is, to build a kind of item that has more."""
+        return {name: getattr(self, name) for name in Item.__dataclass_fields__}
 
     @property
     def label(self) -> str:

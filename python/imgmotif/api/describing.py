@@ -29,6 +29,8 @@ class Options(Running, total=False):
 
     method: str | Method | None
     measure: str | Measure | None
+    orientation: str | None
+    objects: bool
 
 
 class SkippedWarning(UserWarning):
@@ -43,27 +45,31 @@ class Run:
         *,
         method: str | Method | None = None,
         measure: str | Measure | None = None,
+        orientation: str | None = None,
+        objects: bool = False,
         max_pixels: int = MAX_PIXELS,
         threads: int | None = None,
         progress: Progress | None = None,
     ) -> None:
         self.job = Job(threads, progress)
         self.max_pixels = checks.whole_number("max_pixels", max_pixels, 1)
-        self._method, self._measure = method, measure
+        self.objects = checks.flag("objects", objects)
+        self._method, self._measure, self._orientation = method, measure, orientation
 
     def method(self, fallback: Method | None = None) -> Method:
-        return registry.resolve(self._method or fallback or "auto", self._measure)
+        chosen = (fallback or "auto") if self._method is None else self._method
+        return registry.oriented(registry.resolve(chosen, self._measure), self._orientation)
 
     def collect(self, images: Images | Collection, *, in_order: bool = False) -> Collection:
         """With `in_order`, rows must line up with the input, so a bad entry is an error."""
         if isinstance(images, Collection):
-            if self.method(images.method) != images.method:
-                raise checks.ArgumentError(
-                    f"the collection was described by {images.method!r}, "
-                    f"not by {self.method(images.method)!r}"
-                )
-            return images
-        describer = Describer(self.method(), self.max_pixels)
+            if self.objects and not images.objects:
+                raise checks.ArgumentError("objects=True, but the collection holds whole images")
+            return images.compared_by(self.method(images.method))
+        describer = Describer(self.method(), "each" if self.objects else "none", self.max_pixels)
+        return self.describe(images, describer, in_order=in_order)
+
+    def describe(self, images: Images, describer: Describer, *, in_order: bool) -> Collection:
         outcomes = describe_each(gather(images, repeats=in_order), describer, self.job)
 
         def checked(result: Skipped, named: bool) -> Skipped:
@@ -78,7 +84,7 @@ class Run:
             for source, results in outcomes
             for result in results
         )
-        return Collection.from_results(results, describer.method)
+        return Collection.from_results(results, describer)
 
 
 def collect(images: Images, **options: Unpack[Options]) -> Collection:

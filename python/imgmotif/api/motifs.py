@@ -16,7 +16,7 @@ from imgmotif.files import Images
 from imgmotif.grouping.radius import motifs_within
 from imgmotif.output.results import Group, Match, Motifs
 from imgmotif.ranking.distinct import Distinct
-from imgmotif.ranking.neighbours import point_neighbours
+from imgmotif.ranking.ranker import Ranker
 
 
 def find_motifs(
@@ -37,10 +37,9 @@ def find_motifs(
         radius = checks.non_negative("radius", radius)
     collection = run.collect(images)
     distinct = Distinct.of(collection, np.flatnonzero(~collection.featureless))
-    near = point_neighbours(distinct, collection.measure, 6, run.job)
-    if radius is None:
-        radius = float(np.median(near.distances[:, -1])) if len(distinct) else 0.0
-    found = list(motifs_within(distinct, collection.measure, radius, run.job.threads))
+    ranker = Ranker(distinct, collection.method, run.job)
+    near = ranker.neighbours(2)
+    found = motif_points(ranker, "normal", radius)
     return Motifs(
         images=len(collection),
         groups=tuple(
@@ -52,6 +51,13 @@ def find_motifs(
         skipped=collection.skipped,
         settings=settings_of(collection.method) | {"radius": radius},
     )
+
+
+def motif_points(ranker: Ranker, grouping: str, radius: float | None) -> list[Indices]:
+    distinct = ranker.distinct
+    if radius is None:
+        radius = float(np.median(ranker.neighbours(6).distances[:, -1])) if len(distinct) else 0.0
+    return list(motifs_within(distinct, ranker.measure, radius, ranker.job.threads))
 
 
 def _members(collection: Collection, distinct: Distinct, points: Indices) -> tuple[Match, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from imgmotif.cli.console import progress_bar, say
 from imgmotif.cli.destination import Destination
 from imgmotif.descriptors import registry
 from imgmotif.pixels import formats
+from imgmotif.pixels.distortion import DISTORTIONS
 from imgmotif.pixels.loader import MAX_PIXELS
 
 app = Typer(
@@ -53,6 +55,8 @@ def find(
     method: opt.MethodName = "auto",
     measure: opt.MeasureName = None,
     parameters: opt.Parameters = None,
+    orientation: opt.Orientation = None,
+    objects: opt.Objects = False,
     form: opt.Form = None,
     output: opt.Output = None,
     threads: opt.Threads = None,
@@ -66,13 +70,94 @@ def find(
             top=top,
             radius=radius,
             method=registry.build(method, measure, opt.parse_parameters(parameters)),
+            orientation=orientation,
+            objects=objects,
             threads=threads,
             max_pixels=max_pixels,
             progress=progress,
         )
-    if radius is None:
-        say(f"radius {motifs.settings['radius']:.4g}, chosen from the data")
     destination.deliver(motifs)
+
+
+@app.command()
+def search(
+    query: Annotated[Path, Argument(help="An image, or a folder of them.")],
+    paths: opt.Paths = None,
+    top: Annotated[int | None, Option(metavar="K", help="The K best. Default: 10.")] = None,
+    radius: Annotated[float | None, Option(metavar="R", help="All within this distance.")] = None,
+    method: opt.MethodName = "auto",
+    measure: opt.MeasureName = None,
+    parameters: opt.Parameters = None,
+    orientation: opt.Orientation = None,
+    objects: opt.Objects = False,
+    form: opt.Form = None,
+    output: opt.Output = None,
+    threads: opt.Threads = None,
+    max_pixels: opt.MaxPixels = MAX_PIXELS,
+) -> None:
+    """Find the images most like a query."""
+    destination = Destination(form, output)
+    with progress_bar() as progress:
+        hits = imgmotif.search(
+            query,
+            opt.existing(paths),
+            top=top,
+            radius=radius,
+            method=registry.build(method, measure, opt.parse_parameters(parameters)),
+            orientation=orientation,
+            objects=objects,
+            threads=threads,
+            max_pixels=max_pixels,
+            progress=progress,
+        )
+    destination.deliver(hits)
+
+
+@app.command()
+def evaluate(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Each subfolder is a class.")],
+    methods: Annotated[
+        list[str] | None, Option("--method", metavar="NAME", help="Repeatable. Default: all.")
+    ] = None,
+    measures: Annotated[
+        list[str] | None,
+        Option("--measure", metavar="NAME", help="Repeatable. Default: each method's own."),
+    ] = None,
+    distortions: Annotated[
+        list[str] | None, Option("--distortion", metavar="|".join(DISTORTIONS), help="Repeatable.")
+    ] = None,
+    top: Annotated[
+        int | None, Option(metavar="K", help="For precision and recall at K. Default: up to 20.")
+    ] = None,
+    parameters: opt.Parameters = None,
+    orientation: opt.Orientation = None,
+    objects: opt.Objects = False,
+    form: opt.Form = None,
+    output: opt.Output = None,
+    threads: opt.Threads = None,
+    max_pixels: opt.MaxPixels = MAX_PIXELS,
+) -> None:
+    """Compare methods and measures on labelled folders."""
+    destination = Destination(form, output)
+    with progress_bar() as progress:
+        evaluation = imgmotif.evaluate(
+            folder,
+            methods=registry.build_each(
+                opt.listed(methods) or list(registry.METHODS),
+                opt.listed(measures),
+                opt.parse_parameters(parameters),
+            ),
+            distortions=opt.listed(distortions) or "none",
+            k=top,
+            orientation=orientation,
+            objects=objects,
+            threads=threads,
+            max_pixels=max_pixels,
+            progress=progress,
+        )
+    if find_spec("sklearn") is None:
+        say('for the LDA error, install the extra: pip install ".[learn]" (or scikit-learn)')
+    destination.deliver(evaluation)
 
 
 @app.command()

@@ -38,6 +38,13 @@ Parameters = Annotated[
         help="A parameter of the method or measure; see `imgmotif info`. Repeatable.",
     ),
 ]
+Orientation = Annotated[
+    str | None,
+    Option(metavar="any|upright", help="upright tells turned and mirrored images apart."),
+]
+Objects = Annotated[
+    bool, Option("--objects", help="Split each image into the things on it, and use those.")
+]
 Threads = Annotated[int | None, Option(metavar="N", help="Default: every core.")]
 MaxPixels = Annotated[int, Option(metavar="N", help="Skip images with more pixels than this.")]
 Form = Annotated[
@@ -64,6 +71,11 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text.capitalize())
     except (ValueError, SyntaxError):
         return text
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The values of a repeatable option, each of which may list several with commas."""
+    return [word for value in values or [] for word in value.split(",")]
 
 
 def existing(paths: list[Path] | None) -> list[Path]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from imgmotif import checks
 from imgmotif.arrays import Array, Bytes, Indices, Mask
 from imgmotif.descriptors.method import Method, as_measure
-from imgmotif.descriptors.registry import name_of
+from imgmotif.descriptors.registry import name_of, signature_of
 from imgmotif.distance import Measure
 from imgmotif.files import Item, PathLike, Skipped, Source, known_length
 from imgmotif.pixels.featureless import is_featureless
@@ -34,11 +34,28 @@ class Describer:
     """Everything that is done to one source, in a form that any worker can be sent."""
 
     method: Method
+    objects: str = "none"
+    """Whether to describe the whole image ("none"), "each" object in it, or "all" as one."""
     max_pixels: int = MAX_PIXELS
 
     def __call__(self, source: Source) -> list[Description | Skipped]:
-        loaded = Loader(self.method.size, self.max_pixels).load(source)
+        loaded = self._load(source)
         return [self._describe(page) if isinstance(page, Picture) else page for page in loaded]
+
+    def _load(self, source: Source) -> Iterator[Picture | Skipped]:
+        loader = Loader(self.method.size, self.max_pixels)
+        if self.objects == "none":
+            yield from loader.load(source)
+            return
+        from imgmotif.pixels.objects import SHEET_SIZE, cut_out
+
+        for sheet in Loader(SHEET_SIZE, self.max_pixels).load(source):
+            if isinstance(sheet, Skipped):
+                yield sheet
+            elif found := cut_out(sheet, as_one=self.objects == "all"):
+                yield from (cut._replace(pixels=loader.reduce(cut.pixels)) for cut in found)
+            else:
+                yield Skipped(**sheet.item.place(), reason="no objects found")
 
     def _describe(self, picture: Picture) -> Description:
         pixels = picture.pixels
@@ -57,6 +74,7 @@ class Collection:
     """Of the pixels. They settle ties, so that names and order do not have to."""
     featureless: Mask = field(repr=False)
     skipped: Sequence[Skipped] = field(default=(), repr=False)
+    objects: bool = False
 
     def __len__(self) -> int:
         return len(self.items)
@@ -64,6 +82,14 @@ class Collection:
     @property
     def measure(self) -> Measure:
         return as_measure(self.method.measure)
+
+    def compared_by(self, method: Method) -> Collection:
+        """The same descriptors under a method that differs only in how it compares them."""
+        if method != self.method and signature_of(method) != signature_of(self.method):
+            raise checks.ArgumentError(
+                f"the collection was described by {self.method!r}, not by {method!r}"
+            )
+        return replace(self, method=method)
 
     @classmethod
     def from_descriptors(
@@ -83,7 +109,10 @@ class Collection:
         return cls(items, rows, External(as_measure(measure)), zeros, zeros.astype(bool))
 
     @classmethod
-    def from_results(cls, results: Iterable[Description | Skipped], method: Method) -> Collection:
+    def from_results(
+        cls, results: Iterable[Description | Skipped], describer: Describer
+    ) -> Collection:
+        method, objects = describer.method, describer.objects != "none"
         items: list[Item] = []
         checksums, featureless, skipped = [], [], []
         # One growing buffer, where a list of rows and its stacked copy would double the memory.
@@ -105,7 +134,7 @@ class Collection:
             featureless.append(result.featureless)
         rows = np.frombuffer(values, first.dtype).reshape(len(items), len(first))
         flags = np.array(featureless, bool)
-        return cls(items, rows, method, np.array(checksums, np.int64), flags, skipped)
+        return cls(items, rows, method, np.array(checksums, np.int64), flags, skipped, objects)
 
 
 @dataclass(frozen=True)

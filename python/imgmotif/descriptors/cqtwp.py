@@ -10,7 +10,7 @@ import numpy as np
 
 from imgmotif import _core, checks, wavelet
 from imgmotif.arrays import Bytes, Doubles, Floats
-from imgmotif.descriptors.method import as_measure, measure_name
+from imgmotif.descriptors.method import as_measure, measure_name, recipe_of
 from imgmotif.distance import MEASURES, Measure
 from imgmotif.wavelet.statistics import band_values
 
@@ -51,6 +51,12 @@ class CQTWP:
         checks.whole_number("bins", self.bins, 2, 256)
         if self.size is not None:
             checks.whole_number("size", self.size, 2**self.scales)
+
+    @property
+    def recipe(self) -> dict[str, object]:
+        measure = as_measure(self.measure).name
+        form = measure if measure in ("canberra", "likelihood_ratio") else "logarithms"
+        return recipe_of(self) | {"form": form}
 
     def describe(self, pixels: Bytes, /) -> Floats:
         measure = as_measure(self.measure).name

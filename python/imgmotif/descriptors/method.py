@@ -11,6 +11,8 @@ from imgmotif import checks
 from imgmotif.arrays import Bytes
 from imgmotif.distance import Measure
 
+ORIENTATIONS = ("any", "upright")
+
 
 @runtime_checkable
 class Method(Protocol):
@@ -33,6 +35,11 @@ class Method(Protocol):
 
 def as_measure(measure: str | Measure) -> Measure:
     return measure if isinstance(measure, Measure) else Measure(measure)
+
+
+def recipe_of(method: object, *unused: str) -> dict[str, object]:
+    """A built-in method's parameters, less those that cannot change a descriptor."""
+    return {key: value for key, value in vars(method).items() if key not in ("measure", *unused)}
 
 
 def measure_name(method: str, measure: str | Measure, usable: Collection[str]) -> str:

@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from imgmotif import checks
 from imgmotif.descriptors.cqtwp import CQTWP
-from imgmotif.descriptors.method import Method, as_measure
+from imgmotif.descriptors.method import ORIENTATIONS, Method, as_measure
+from imgmotif.descriptors.peano import MCM, QMS
+from imgmotif.descriptors.profiles import ESAX, SAX
 from imgmotif.distance import Measure
 
-METHODS: dict[str, Any] = {"auto": CQTWP, "cqtwp": CQTWP}
-MEASURE_PARAMETERS = ("epsilon", "window")
+METHODS: dict[str, Any] = {
+    "auto": CQTWP,
+    "cqtwp": CQTWP,
+    "sax": SAX,
+    "esax": ESAX,
+    "qms": QMS,
+    "mcm": MCM,
+}
+MEASURE_PARAMETERS = {"epsilon": ("lcss", "edit"), "window": ("dtw",)}
 
 
 def resolve(method: str | Method, measure: str | Measure | None = None) -> Method:
@@ -27,9 +37,7 @@ def resolve(method: str | Method, measure: str | Measure | None = None) -> Metho
         return method
     if type(method) not in METHODS.values():
         raise checks.ArgumentError(f"measure={measure!r} cannot change a method of your own")
-    built_in: Any = method
-    changed: Method = dataclasses.replace(built_in, measure=measure)
-    return changed
+    return _changed(method, measure=measure)
 
 
 def build(name: str, measure: str | Measure | None, parameters: Mapping[str, Any]) -> Method:
@@ -44,12 +52,84 @@ def build(name: str, measure: str | Measure | None, parameters: Mapping[str, Any
     return method
 
 
+def build_each(
+    methods: Sequence[str | Method],
+    measures: Sequence[str | Measure],
+    parameters: Mapping[str, Any],
+) -> list[Method]:
+    """Each method with each of the measures that it can use, or else with its own.
+
+    A measure or parameter that suits none of the methods is an error.
+    """
+    built, unused = [], {*measures, *parameters}
+    for method in methods:
+        usable = getattr(resolve(method), "measures", ())
+        suited: list[Any] = [
+            m for m in measures if (m.name if isinstance(m, Measure) else m) in usable
+        ]
+        for measure in suited or [None]:
+            if isinstance(method, str):
+                keys = [
+                    *defaults(method),
+                    *(k for k, to in MEASURE_PARAMETERS.items() if measure in to),
+                ]
+                own = {key: value for key, value in parameters.items() if key in keys}
+                built.append(build(method, measure, own))
+                unused -= own.keys()
+            else:
+                built.append(resolve(method, measure))
+        unused -= set(suited)
+    for given in unused:
+        if given not in parameters:
+            resolve(methods[0], given)  # raises, listing the measures that it can use
+        raise checks.ArgumentError(f"none of the methods and measures has the parameter {given!r}")
+    return built
+
+
+def oriented(method: Method, orientation: str | None) -> Method:
+    """The method, set to ignore turning and mirroring ("any") or to notice them ("upright")."""
+    if orientation is None:
+        return method
+    checks.one_of("orientation", orientation, ORIENTATIONS)
+    if "orientation" in parameters_of(method):
+        return _changed(method, orientation=orientation)
+    if orientation == "any":
+        able = ", ".join(name for name in METHODS if "orientation" in defaults(name))
+        raise checks.ArgumentError(f"orientation 'any' needs one of {able}, not {name_of(method)}")
+    return method
+
+
+def _changed(built_in: Any, **changes: object) -> Method:
+    method: Method = dataclasses.replace(built_in, **changes)
+    return method
+
+
+def signature_of(method: Method) -> str:
+    """Text that two methods share exactly when their descriptors can be mixed."""
+    if type(method) not in METHODS.values():
+        identity = [name_of(method), getattr(method, "version", None), method.size]
+        return json.dumps([*identity, repr(method) if dataclasses.is_dataclass(method) else None])
+    built_in: Any = method
+    return json.dumps(
+        [built_in.name, built_in.version, built_in.recipe], sort_keys=True, default=int
+    )
+
+
 def defaults(name: str) -> dict[str, Any]:
     return parameters_of(METHODS[name]())
 
 
 def name_of(method: Method) -> str:
     return str(getattr(method, "name", type(method).__name__))
+
+
+def label_of(method: Method) -> str:
+    """The name, with any parameters that are not the defaults."""
+    name, parameters = name_of(method), parameters_of(method)
+    changed = [
+        f"{key}={value}" for key, value in parameters.items() if value != defaults(name)[key]
+    ]
+    return f"{name}({', '.join(changed)})" if changed else name
 
 
 def parameters_of(method: Method) -> dict[str, Any]:
@@ -61,5 +141,5 @@ def parameters_of(method: Method) -> dict[str, Any]:
 
 def settings_of(method: Method) -> dict[str, Any]:
     measure = as_measure(method.measure)
-    tuning = {key: value for key in MEASURE_PARAMETERS if (value := getattr(measure, key))}
+    tuning = {k: getattr(measure, k) for k, to in MEASURE_PARAMETERS.items() if measure.name in to}
     return {"method": name_of(method), "measure": measure.name, **tuning, **parameters_of(method)}

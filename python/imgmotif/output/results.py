@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
 from imgmotif.files import Item, Skipped
+from imgmotif.scoring import Scores
 
 T = TypeVar("T")
 Record = dict[str, Any]
-
-_ITEM_FIELDS = tuple(entry.name for entry in dataclasses.fields(Item))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,7 +21,7 @@ class Match(Item):
 
     @classmethod
     def of(cls, item: Item, distance: float) -> Match:
-        return cls(**fields_of(item), distance=distance)
+        return cls(**item.place(), distance=distance)
 
 
 class _Listing(Sequence[T]):
@@ -144,8 +142,60 @@ class Motifs(Groups[Match]):
         return {**super()._findings(), "closest_pair": pair}
 
 
-def fields_of(item: Item) -> Record:
-    return {name: getattr(item, name) for name in _ITEM_FIELDS}
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit(Match):
+    """One of a query's results."""
+
+    rank: int
+    query: Item
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hits(Result, _Listing[Hit]):
+    """The results of a search: query after query, each one's best first."""
+
+    COLUMNS = ("query", "rank", "path", "distance", *PLACE_COLUMNS)
+
+    matches: tuple[Hit, ...]
+    queries: Sequence[Item] = field(repr=False)
+
+    def by_query(self) -> list[tuple[Item, list[Hit]]]:
+        found: dict[Item, list[Hit]] = {query: [] for query in self.queries}
+        for hit in self.matches:
+            found[hit.query].append(hit)
+        return list(found.items())
+
+    def _entries(self) -> Sequence[Hit]:
+        return self.matches
+
+    def _findings(self) -> Record:
+        return {
+            "queries": [to_json(query) for query in self.queries],
+            "matches": [to_json(hit) | {"query": hit.query.label} for hit in self.matches],
+        }
+
+    def _rows(self) -> Iterator[Record]:
+        return (to_row(hit) | {"query": hit.query.label} for hit in self.matches)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Result, _Listing[Scores]):
+    """How each method did on labelled images, a row for each distortion, method and measure."""
+
+    COLUMNS = Scores.SUMMARY
+
+    scores: tuple[Scores, ...]
+    classes: Mapping[str, int] = field(repr=False)
+    """The number of images in each."""
+
+    def _entries(self) -> Sequence[Scores]:
+        return self.scores
+
+    def _findings(self) -> Record:
+        return {"classes": dict(self.classes), "scores": self.records()}
+
+    def _rows(self) -> Iterator[Record]:
+        return (vars(row) for row in self.scores)
 
 
 def to_json(item: Item) -> Record:

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from imgmotif.output.results import Match, Motifs, Result
+from imgmotif.output.results import Evaluation, Hits, Match, Motifs, Result
 
 FORMATS = ("table", "json", "csv")
 
@@ -58,6 +58,10 @@ def _csv(result: Result, terminal: bool) -> str:
 def _table(result: Result, terminal: bool) -> Iterator[str]:
     if isinstance(result, Motifs):
         yield from _motifs(result, _MEMBERS_ON_SCREEN if terminal else None)
+    elif isinstance(result, Hits):
+        yield from _hits(result)
+    elif isinstance(result, Evaluation):
+        yield from _evaluation(result)
 
 
 def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
@@ -72,6 +76,37 @@ def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
         yield ""
         yield "Closest pair"
         yield from map(_match, motifs.closest_pair)
+
+
+def _hits(hits: Hits) -> Iterator[str]:
+    for number, (query, found) in enumerate(hits.by_query()):
+        if number:
+            yield ""
+        yield f"{count(len(found), 'match', 'matches')} for {query.label}"
+        yield from map(_match, found)
+
+
+def score_table(evaluation: Evaluation) -> list[list[str]]:
+    """A row of headings, and then the scores as text."""
+
+    def cell(value: object) -> str:
+        return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+    k = evaluation.settings["k"]
+    headings = ["distortion", "method", "measure", f"P@{k}", f"R@{k}", "mAP", "correct"]
+    headings += ["sensitivity", "precision", "F", "LDA error", "pooled", "seconds"]
+    return [headings, *([*map(cell, record.values())] for record in evaluation.records())]
+
+
+def _evaluation(evaluation: Evaluation) -> Iterator[str]:
+    classes = count(len(evaluation.classes), "class", "classes")
+    yield f"{count(evaluation.images, 'image')}, {classes}"
+    yield ""
+    rows = score_table(evaluation)
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = enumerate(zip(row, widths, strict=True))
+        yield "  ".join(text.ljust(n) if at < 3 else text.rjust(n) for at, (text, n) in cells)
 
 
 def _match(match: Match) -> str:

@@ -20,6 +20,8 @@ from imgmotif.pixels.guard import pillow_settings
 
 MAX_PIXELS = 300_000_000
 
+# Below this, reducing decoded pixels saves nothing: the core resizes them faster.
+_QUICK_SIZE = 384
 _ORIENTATION, _TIFF_SUBFILE_TYPE = 274, 254
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -77,6 +79,12 @@ class Loader:
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
 
+    def reduce(self, pixels: Bytes) -> Bytes:
+        """Pixels made along the way, reduced as a file's would be."""
+        return np.asarray(
+            Image.fromarray(pixels).reduce(self._reduction(pixels.shape[1::-1], _QUICK_SIZE))
+        )
+
     def _read_file(
         self, file: IO[bytes], source: Source, origin: dict[str, Any]
     ) -> Iterator[Picture | Skipped]:
@@ -125,18 +133,18 @@ class Loader:
         if image.format == "TIFF":
             size = image.size
         image = tones.plain(image)
-        if (reduction := self._reduction(image.size)) > 1:
+        if (reduction := self._reduction(image.size, _QUICK_SIZE)) > 1:
             image = image.reduce(reduction)
         if turn is not None:
             sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
             image, size = image.transpose(turn), size[::-1] if sideways else size
         return Picture(item, np.asarray(image), size)
 
-    def _reduction(self, size: tuple[int, int]) -> int:
+    def _reduction(self, size: tuple[int, ...], least: int = 1) -> int:
         """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""
         if self.size is None:
             return 1
-        most = min(math.isqrt(size[0] * size[1]) // self.size, *size)
+        most = min(math.isqrt(size[0] * size[1]) // max(self.size, least), *size)
         return 1 << max(most.bit_length() - 1, 0)
 
     def _require_within_limit(self, size: tuple[int, ...]) -> None:

@@ -4,23 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from imgmotif import distance
-from imgmotif.distance import Measure, Neighbors
+from imgmotif.distance import Neighbors
 from imgmotif.ranking.distinct import Distinct
-from imgmotif.runtime import Job
-
-
-def point_neighbours(distinct: Distinct, measure: Measure, k: int, job: Job) -> Neighbors:
-    """Up to k points for each point, itself first."""
-    job.report("Comparing")
-    own = Neighbors(np.arange(len(distinct))[:, None], np.zeros((len(distinct), 1)))
-    others = min(k, len(distinct)) - 1
-    if others < 1:
-        return own
-    found = distance.nearest(distinct.points, None, measure, k=others, threads=job.threads)
-    return Neighbors(
-        np.hstack([own.indices, found.indices]), np.hstack([own.distances, found.distances])
-    )
 
 
 def item_neighbours(distinct: Distinct, points: Neighbors, k: int) -> Neighbors:
