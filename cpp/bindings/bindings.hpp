@@ -5,6 +5,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "core/arrays.hpp"
@@ -38,6 +39,20 @@ Raster<T> raster_of(const Array<T>& array) {
     return {array.data(), extent(array, 0), extent(array, 1), colour ? size_t{3} : size_t{1}};
 }
 
+// Values end to end, and the offsets at which sequences start.
+template <class T>
+using Packed = std::pair<Array<T>, Array<std::int64_t>>;
+
+template <class T>
+Sequences<T> sequences_of(const Packed<T>& packed) {
+    const std::int64_t* starts = packed.second.data();
+    const auto count = static_cast<size_t>(packed.second.size());
+    require(count >= 2 && starts[0] == 0 && starts[count - 1] == packed.first.size() &&
+                std::is_sorted(starts, starts + count),
+            "the offsets do not fit the values");
+    return {packed.first.data(), starts, count - 1};
+}
+
 // Hands a grid to NumPy without copying it.
 template <class T>
 Array<T> to_array(Grid<T> grid) {
@@ -68,6 +83,7 @@ inline Execution interruptible(int threads) {
 }
 
 void bind_distance(py::module_& module);
+void bind_graphs(py::module_& module);
 void bind_pixels(py::module_& module);
 void bind_runtime(py::module_& module);
 void bind_symbols(py::module_& module);

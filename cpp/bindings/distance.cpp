@@ -8,20 +8,6 @@
 namespace imgmotif::bindings {
 namespace {
 
-// Values end to end, and the offsets at which sequences start.
-template <class T>
-using Packed = std::pair<Array<T>, Array<std::int64_t>>;
-
-template <class T>
-Sequences<T> sequences_of(const Packed<T>& packed) {
-    const std::int64_t* starts = packed.second.data();
-    const auto count = static_cast<size_t>(packed.second.size());
-    require(count >= 2 && starts[0] == 0 && starts[count - 1] == packed.first.size() &&
-                std::is_sorted(starts, starts + count),
-            "the offsets do not fit the values");
-    return {packed.first.data(), starts, count - 1};
-}
-
 // Binds `search` as name(rows, columns or None, measure, threads, arguments...).
 template <class T, class Result, class... Arguments>
 void bind_search(py::module_& module, const char* name,

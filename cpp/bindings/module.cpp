@@ -8,4 +8,5 @@ PYBIND11_MODULE(_core, module) {
     bind_wavelet(module);
     bind_symbols(module);
     bind_distance(module);
+    bind_graphs(module);
 }

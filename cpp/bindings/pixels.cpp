@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "core/resample.hpp"
+#include "core/similarity.hpp"
 
 namespace imgmotif::bindings {
 
@@ -9,6 +10,15 @@ void bind_pixels(py::module_& module) {
                    const Pixels pixels = raster_of(array);
                    return to_array(without_gil([&] { return resize_grey(pixels, height, width); }));
                });
+    module.def("similarity_blocks", [](const Array<std::uint8_t>& array, bool upright) {
+        const Pixels pixels = raster_of(array);
+        return to_array(without_gil([&] { return similarity_blocks(pixels, upright).values; }));
+    });
+    module.def("similarity_layout", [](bool upright) {
+        const std::uint8_t pixel = 0;
+        const Blocks blocks = similarity_blocks({&pixel, 1, 1, 1}, upright);
+        return py::make_tuple(blocks.starts, blocks.values.size());
+    });
 }
 
 }  // namespace imgmotif::bindings

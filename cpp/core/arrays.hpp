@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/memory.hpp"
+
 namespace imgmotif {
 
 using std::size_t;
@@ -56,18 +58,17 @@ struct Sequences {
     }
 };
 
-// Starts on a cache line, so that vector loads do not straddle two, and leaves values unset.
+// Leaves values unset.
 template <class T>
 struct BufferAllocator {
     using value_type = T;
-    static constexpr std::align_val_t alignment{64};
 
     BufferAllocator() = default;
     template <class U>
     BufferAllocator(const BufferAllocator<U>& /*other*/) {}
 
-    T* allocate(size_t n) { return static_cast<T*>(::operator new(n * sizeof(T), alignment)); }
-    void deallocate(T* memory, size_t /*n*/) { ::operator delete(memory, alignment); }
+    T* allocate(size_t n) { return static_cast<T*>(take_memory(n * sizeof(T))); }
+    void deallocate(T* memory, size_t n) { return_memory(memory, n * sizeof(T)); }
     template <class U>
     void construct(U* /*place*/) {}
     template <class U, class Value>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <limits>
 #include <thread>
 #include <tuple>
@@ -201,6 +202,19 @@ void count_within(const Comparison<T>& comparison, double radius, const std::int
         if (comparison.within_one_set()) sums[column] += weights[row];
     });
     std::copy(sums.begin(), sums.end(), counts);
+}
+
+void listed_distances(Plane<const float> rows, Plane<const float> columns,
+                      Plane<const std::int64_t> indices, double* out, const Execution& execution) {
+    require(rows.width == columns.width && rows.height == indices.height, "the shapes do not fit");
+    parallel_for(rows.height, execution, [&](size_t row, size_t) {
+        for (size_t at = row * indices.width; at < (row + 1) * indices.width; ++at) {
+            const auto column = static_cast<size_t>(indices.data[at]);
+            require(column < columns.height, "an index is out of range");
+            out[at] = std::sqrt(double{active_kernels().f32.squared_distance(
+                rows.row(row), columns.row(column), rows.width)});
+        }
+    });
 }
 
 template void all_pairs(const Comparison<float>&, double*, const Execution&);

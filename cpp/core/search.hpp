@@ -15,6 +15,10 @@ template <class T>
 void nearest(const Comparison<T>& comparison, size_t k, std::int64_t* indices, double* distances,
              const Execution& execution);
 
+// Euclidean distances from each row to the columns that `indices` lists for it.
+void listed_distances(Plane<const float> rows, Plane<const float> columns,
+                      Plane<const std::int64_t> indices, double* out, const Execution& execution);
+
 struct Match {
     std::int64_t row;
     std::int64_t column;

@@ -7,6 +7,7 @@ void fill(Table& table) {
     add_distance_floors(table);
     add_distances(table);
     add_filters(table);
+    add_maps(table);
     add_pixels(table);
     add_scans(table);
     add_statistics(table);

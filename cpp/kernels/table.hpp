@@ -86,6 +86,18 @@ constexpr int no_peak = 255;
 template <class T>
 using ScanRows = void (*)(const T* top, const T* bottom, size_t right, size_t n, std::uint8_t* out);
 
+// A map's derivatives, up to the third order.
+struct Jet {
+    const float *x, *xx, *xxx, *y, *xy, *xxy, *yy, *xyy, *yyy;
+};
+
+// 0 at and beyond `low` and `high`, 1 at `peak`, and straight between them.
+struct Hat {
+    float low;
+    float peak;
+    float high;
+};
+
 template <class T>
 struct RealKernels {
     void (*filter)(Taps<T> taps, const T* weights, size_t n, T* out);
@@ -126,6 +138,19 @@ struct Table {
     ScanRows<std::uint8_t> scan_bytes;
     ScanRows<double> scan_doubles;
     void (*luma)(const float* rgb, size_t n, float* out);
+
+    float (*dot)(const float* a, const float* b, size_t n);
+    void (*log_above)(float* values, size_t n, float floor);
+    void (*hat)(const float* values, size_t n, Hat shape, float* out);
+    // The sides are those of `out`; the input's are twice as long.
+    void (*pool)(const float* in, size_t height, size_t width, float* out);
+    // The complex response's magnitude along a direction, shrunk where it is near `noise`.
+    void (*steer)(const Jet& jet, size_t n, float cosine, float sine, float noise, float* out);
+    // How far each place is a blob (signed) or a saddle, and not a slope, whatever its contrast.
+    void (*curvatures)(const Jet& jet, size_t n, float floor, float* blob, float* saddle);
+    // out[i] is the median of the three rows at i, i + step and i + 2 * step.
+    void (*median)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
+                   size_t step, size_t n, std::uint8_t* out);
 };
 
 }  // namespace imgmotif::kernels

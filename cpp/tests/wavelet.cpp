@@ -51,7 +51,8 @@ TEST_CASE("resizing keeps a colour, and gives the same bits at every level") {
         std::vector<std::uint8_t> rgb = random_values<std::uint8_t>(size_t{23} * 31 * 3, 3);
         for (size_t i = 1; i < rgb.size(); i += 3) rgb[i] = 200;
         const auto green = at_every_level([&] {
-            const auto planes = resize(Pixels{rgb.data(), 23, 31, 3}, side, side + 2);
+            const auto planes =
+                resize(Pixels{rgb.data(), 23, 31, 3}, side, side + 2, {-3, 2, 40, 15});
             return std::vector<float>(planes[1].begin(), planes[1].end());
         });
         REQUIRE(green.size() == side * (side + 2));

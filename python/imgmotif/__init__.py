@@ -5,6 +5,7 @@ from imgmotif.api.describing import SkippedWarning, collect, describe
 from imgmotif.api.evaluation import evaluate
 from imgmotif.api.motifs import find_motifs
 from imgmotif.api.retrieval import neighbors, search
+from imgmotif.descriptors.auto import Auto
 from imgmotif.descriptors.collection import Collection
 from imgmotif.descriptors.cqtwp import CQTWP
 from imgmotif.descriptors.method import Method
@@ -24,6 +25,7 @@ __all__ = [
     "MCM",
     "QMS",
     "SAX",
+    "Auto",
     "Collection",
     "Evaluation",
     "Group",

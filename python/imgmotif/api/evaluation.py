@@ -14,17 +14,18 @@ from numpy.typing import ArrayLike
 
 from imgmotif import checks, distance, scoring
 from imgmotif.api.describing import Run, Running
-from imgmotif.api.motifs import motif_points
 from imgmotif.arrays import Bytes, Doubles, Indices, Mask
 from imgmotif.descriptors import registry
 from imgmotif.descriptors.collection import Collection, Describer
 from imgmotif.descriptors.method import Method
 from imgmotif.distance import Measure
 from imgmotif.files import PathLike
+from imgmotif.grouping.levels import LEVELS, motifs_of
 from imgmotif.output.results import Evaluation
 from imgmotif.pixels.distortion import DISTORTIONS, distort
 from imgmotif.pixels.loader import Loader
 from imgmotif.ranking.distinct import Distinct
+from imgmotif.ranking.graph import Graph
 from imgmotif.ranking.ranker import Ranker
 from imgmotif.runtime import Job
 
@@ -57,6 +58,7 @@ def evaluate(
     kinds = [checks.one_of("distortion", kind, DISTORTIONS) for kind in _listed(distortions)]
     if k is not None:
         checks.whole_number("k", k, 1)
+    checks.one_of("grouping", grouping, LEVELS)
     if not kinds:
         raise checks.ArgumentError(f"distortions must not be empty, not {distortions!r}")
 
@@ -152,8 +154,11 @@ class _Trial:
         self, kind: str, method: Method, k: int, grouping: str, seconds: float
     ) -> scoring.Scores:
         start = time.perf_counter()
-        ranker = Ranker(self.distinct, self.collection.method, self.job)
-        groups = [self.distinct.expand(p)[0] for p in motif_points(ranker, grouping, None)]
+        ranker = Ranker(Graph(self.distinct.points, self.collection.method, self.job))
+        groups = [
+            self.distinct.expand(p)[0]
+            for p in motifs_of(ranker.graph, self.distinct.counts, grouping)
+        ]
         seconds += time.perf_counter() - start
         sensitivity, precision, f_measure = scoring.group_scores(groups, self.classes)
         means = self._retrieval(ranker, k)

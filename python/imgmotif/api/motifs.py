@@ -11,12 +11,13 @@ from imgmotif.api.describing import Options, Run
 from imgmotif.arrays import Indices
 from imgmotif.descriptors.collection import Collection
 from imgmotif.descriptors.registry import settings_of
-from imgmotif.distance import Neighbors
 from imgmotif.files import Images
+from imgmotif.grouping.levels import LEVELS, motifs_of
 from imgmotif.grouping.radius import motifs_within
 from imgmotif.output.results import Group, Match, Motifs
+from imgmotif.ranking.cache import graph_of
 from imgmotif.ranking.distinct import Distinct
-from imgmotif.ranking.ranker import Ranker
+from imgmotif.ranking.graph import Graph
 
 
 def find_motifs(
@@ -24,40 +25,41 @@ def find_motifs(
     *,
     top: int | None = None,
     radius: float | None = None,
+    grouping: str | None = None,
     **options: Unpack[Options],
 ) -> Motifs:
     """Groups of look-alike images, the largest first. No image is in two of them.
 
-    With a `radius`, a motif is an image and all those within that distance of it.
+    `grouping` is "tight", "normal" (the default) or "loose"; each level's groups lie within the
+    next one's. With a `radius` instead, a motif is an image and all within that distance of it.
     """
     run = Run(**options)
     if top is not None:
         checks.whole_number("top", top, 1)
     if radius is not None:
         radius = checks.non_negative("radius", radius)
+        if grouping is not None:
+            raise checks.ArgumentError(f"give radius={radius} or grouping={grouping!r}, not both")
+    else:
+        grouping = checks.one_of("grouping", "normal" if grouping is None else grouping, LEVELS)
     collection = run.collect(images)
-    distinct = Distinct.of(collection, np.flatnonzero(~collection.featureless))
-    ranker = Ranker(distinct, collection.method, run.job)
-    near = ranker.neighbours(2)
-    found = motif_points(ranker, "normal", radius)
+    distinct, graph = graph_of(collection, run.job, featureless=False)
+    if radius is None:
+        found = motifs_of(graph, distinct.counts, str(grouping))
+    else:
+        found = list(motifs_within(distinct, collection.measure, radius, run.job.threads))
     return Motifs(
         images=len(collection),
         groups=tuple(
             Group(rank, _members(collection, distinct, points))
             for rank, points in enumerate(found[:top], 1)
         ),
-        closest_pair=_closest_pair(collection, distinct, near),
+        closest_pair=_closest_pair(collection, distinct, graph),
         featureless=[collection.items[i] for i in np.flatnonzero(collection.featureless).tolist()],
         skipped=collection.skipped,
-        settings=settings_of(collection.method) | {"radius": radius},
+        settings=settings_of(collection.method)
+        | {"grouping": grouping, "radius": radius, "objects": collection.objects},
     )
-
-
-def motif_points(ranker: Ranker, grouping: str, radius: float | None) -> list[Indices]:
-    distinct = ranker.distinct
-    if radius is None:
-        radius = float(np.median(ranker.neighbours(6).distances[:, -1])) if len(distinct) else 0.0
-    return list(motifs_within(distinct, ranker.measure, radius, ranker.job.threads))
 
 
 def _members(collection: Collection, distinct: Distinct, points: Indices) -> tuple[Match, ...]:
@@ -73,13 +75,14 @@ def _members(collection: Collection, distinct: Distinct, points: Indices) -> tup
 
 
 def _closest_pair(
-    collection: Collection, distinct: Distinct, near: Neighbors
+    collection: Collection, distinct: Distinct, graph: Graph
 ) -> tuple[Match, Match] | None:
     if len(distinct.items) < 2:
         return None
     if distinct.counts.max() > 1:
         points = np.array([distinct.counts.argmax()])
     else:
-        points = near.indices[near.distances[:, 1].argmin(), :2]
+        nearest = int(graph.plain.distances[:, 0].argmin())
+        points = np.array([nearest, graph.plain.indices[nearest, 0]])
     first, second, *_ = _members(collection, distinct, points)
     return first, second

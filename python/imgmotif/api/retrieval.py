@@ -12,7 +12,7 @@ from imgmotif.descriptors.registry import settings_of
 from imgmotif.distance import Neighbors
 from imgmotif.files import Images
 from imgmotif.output.results import Hit, Hits
-from imgmotif.ranking.distinct import Distinct
+from imgmotif.ranking.cache import graph_of
 from imgmotif.ranking.neighbours import item_neighbours
 from imgmotif.ranking.ranker import Ranker
 
@@ -23,10 +23,13 @@ def search(
     *,
     top: int | None = None,
     radius: float | None = None,
+    rerank: bool | None = None,
     **options: Unpack[Options],
 ) -> Hits:
     """The images most like a query, or like each of many: the `top` 10, or all within `radius`.
 
+    `rerank` lets the collection's own neighbour graph improve the order, so that distances need
+    not rise down the list. It is on for the method "auto", unless there is a radius.
     With `objects`, each query is taken as one object.
     """
     run = Run(**options)
@@ -41,8 +44,8 @@ def search(
     else:
         queries = _queries(run, query, run.method(), run.objects)
         collection = run.collect(images)
-    distinct = Distinct.of(collection)
-    ranker = Ranker(distinct, collection.method, run.job)
+    distinct, graph = graph_of(collection, run.job)
+    ranker = Ranker(graph, rerank)
     limit = top or (10 if radius is None else len(collection))
     hits = []
     for asked, (points, distances) in zip(
@@ -76,11 +79,16 @@ def _queries(run: Run, query: Images | Collection, method: Method, objects: bool
 
 
 def neighbors(
-    images: Images | Collection, *, k: int | None = None, **options: Unpack[Options]
+    images: Images | Collection,
+    *,
+    k: int | None = None,
+    rerank: bool | None = None,
+    **options: Unpack[Options],
 ) -> Neighbors:
     """Indices and distances, both (n, k), of each image's neighbours, with itself first.
 
     Rows and indices follow the order of `describe`. By default k is 10, or n if that is less.
+    `rerank` is as for `search`.
     """
     run = Run(**options)
     if k is not None:
@@ -90,5 +98,5 @@ def neighbors(
         k = k or min(10, len(collection))
     else:
         checks.whole_number("k", k, 1, len(collection))
-    distinct = Distinct.of(collection)
-    return item_neighbours(distinct, Ranker(distinct, collection.method, run.job).neighbours(k), k)
+    distinct, graph = graph_of(collection, run.job)
+    return item_neighbours(distinct, Ranker(graph, rerank).neighbours(k), k)

@@ -52,6 +52,7 @@ def find(
         float | None,
         Option(metavar="R", help="Group by distance from a centre, as the paper does."),
     ] = None,
+    grouping: opt.Grouping = None,
     method: opt.MethodName = "auto",
     measure: opt.MeasureName = None,
     parameters: opt.Parameters = None,
@@ -69,6 +70,7 @@ def find(
             opt.existing(paths),
             top=top,
             radius=radius,
+            grouping=grouping,
             method=registry.build(method, measure, opt.parse_parameters(parameters)),
             orientation=orientation,
             objects=objects,
@@ -129,6 +131,7 @@ def evaluate(
     top: Annotated[
         int | None, Option(metavar="K", help="For precision and recall at K. Default: up to 20.")
     ] = None,
+    grouping: opt.Grouping = None,
     parameters: opt.Parameters = None,
     orientation: opt.Orientation = None,
     objects: opt.Objects = False,
@@ -149,6 +152,7 @@ def evaluate(
             ),
             distortions=opt.listed(distortions) or "none",
             k=top,
+            grouping=grouping or "normal",
             orientation=orientation,
             objects=objects,
             threads=threads,

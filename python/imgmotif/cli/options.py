@@ -38,6 +38,10 @@ Parameters = Annotated[
         help="A parameter of the method or measure; see `imgmotif info`. Repeatable.",
     ),
 ]
+Grouping = Annotated[
+    str | None,
+    Option(metavar="tight|normal|loose", help="How broad a motif is. Default: normal."),
+]
 Orientation = Annotated[
     str | None,
     Option(metavar="any|upright", help="upright tells turned and mirrored images apart."),

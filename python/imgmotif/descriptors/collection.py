@@ -85,7 +85,9 @@ class Collection:
 
     def compared_by(self, method: Method) -> Collection:
         """The same descriptors under a method that differs only in how it compares them."""
-        if method != self.method and signature_of(method) != signature_of(self.method):
+        if method == self.method:
+            return self
+        if signature_of(method) != signature_of(self.method):
             raise checks.ArgumentError(
                 f"the collection was described by {self.method!r}, not by {method!r}"
             )

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from imgmotif import checks
+from imgmotif.descriptors.auto import Auto
 from imgmotif.descriptors.cqtwp import CQTWP
 from imgmotif.descriptors.method import ORIENTATIONS, Method, as_measure
 from imgmotif.descriptors.peano import MCM, QMS
@@ -15,7 +16,7 @@ from imgmotif.descriptors.profiles import ESAX, SAX
 from imgmotif.distance import Measure
 
 METHODS: dict[str, Any] = {
-    "auto": CQTWP,
+    "auto": Auto,
     "cqtwp": CQTWP,
     "sax": SAX,
     "esax": ESAX,

@@ -6,7 +6,7 @@ Without `b`, the sequences of `a` are compared with each other, at half the cost
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypedDict, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,6 +42,10 @@ class Options(TypedDict, total=False):
 class Neighbors(NamedTuple):
     indices: Indices
     distances: Doubles
+
+    def part(self, where: Any) -> Neighbors:
+        """Both arrays, indexed alike."""
+        return Neighbors(self.indices[where], self.distances[where])
 
 
 class Pairs(NamedTuple):

@@ -24,7 +24,9 @@ def plain(image: Image.Image) -> Image.Image:
         return _flatten(straight.convert("RGBA"))
     if image.mode in ("L", "RGB"):
         return image
-    return image.convert("L" if image.mode == "1" else "RGB")
+    palette = (image.getpalette() or []) if image.mode == "P" else None
+    grey = image.mode == "1" or (palette and palette[::3] == palette[1::3] == palette[2::3])
+    return image.convert("L" if grey else "RGB")
 
 
 def from_array(array: Array) -> Image.Image:
