@@ -68,6 +68,25 @@ def planted(data: Path, work: Path) -> Iterator[Figure]:
         yield Figure(f"Planted F-measure, {kind}", value, 0.95)
 
 
+def copies(data: Path, work: Path) -> Iterator[Figure]:
+    skipped = set((data / "wang-reshots.txt").read_text().split())
+    sources = [path for path in make_copies.pictures(data / "wang") if path.name not in skipped]
+    for name, edits, floor in (
+        ("", make_copies.EDITS, 0.99),
+        ("hard ", make_copies.HARD_EDITS, 0.9),
+    ):
+        out = (work / f"{name}copies".replace(" ", "-")).resolve()
+        if not out.exists():
+            make_copies.build(sources, out, 400, 0, edits)
+        found = imgmotif.find_copies(out / "images")
+        result = score.score_pairs(paths_of(found), score.read_column(out / "truth.csv", "group"))
+        yield Figure(f"Copies, {name}precision", result.precision, 0.99)
+        yield Figure(f"Copies, {name}recall", result.recall, floor)
+        edit = score.read_column(out / "truth.csv", "edit")
+        chosen = [edit[group.representative.path] == "original" for group in found]
+        yield Figure(f"Copies, {name}original chosen", np.mean(chosen))
+
+
 def turned(image, rng):
     image = ImageOps.mirror(image) if rng.random() < 0.5 else image
     return image.rotate(rng.uniform(0, 360), Image.Resampling.BICUBIC, rng.random() < 0.5)
@@ -98,7 +117,7 @@ def unfitted(data: Path, work: Path) -> Iterator[Figure]:
         )
 
 
-PARTS = {part.__name__: part for part in (retrieval, groups, planted, invariance, unfitted)}
+PARTS = {part.__name__: part for part in (retrieval, groups, planted, copies, invariance, unfitted)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -55,10 +55,8 @@ def describe(data: Path, name: str, method="auto", edits=()):
     return rows, np.unique([path.parent.name for path in paths], return_inverse=True)[1]
 
 
-def collection_of(rows, method=None):
-    zeros = np.zeros(len(rows), np.int64)
-    items = [imgmotif.Item(index=index) for index in range(len(rows))]
-    return imgmotif.Collection(items, rows, method or imgmotif.Auto(), zeros, zeros > 0)
+def collection_of(rows):
+    return replace(imgmotif.Collection.from_descriptors(rows), method=imgmotif.Auto())
 
 
 def retrieval(collection, classes, top, **options):

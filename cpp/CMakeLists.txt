@@ -1,6 +1,6 @@
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp)
-file(GLOB core_sources CONFIGURE_DEPENDS core/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 
 add_library(imgmotif_core STATIC ${core_sources})

@@ -82,6 +82,7 @@ inline Execution interruptible(int threads) {
             }};
 }
 
+void bind_copies(py::module_& module);
 void bind_distance(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_pixels(py::module_& module);

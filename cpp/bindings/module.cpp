@@ -9,4 +9,5 @@ PYBIND11_MODULE(_core, module) {
     bind_symbols(module);
     bind_distance(module);
     bind_graphs(module);
+    bind_copies(module);
 }

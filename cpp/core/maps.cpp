@@ -98,9 +98,8 @@ std::vector<Map> shares(const Map& map, std::initializer_list<float> knots) {
 }
 
 Map pooled(const Map& map) {
-    require(map.width() % 2 == 0, "only an even width can be pooled");
     Map out(map.height() / 2, map.width() / 2);
-    active_kernels().pool(map.begin(), out.height(), out.width(), out.begin());
+    active_kernels().pool(map.begin(), map.width(), out.height(), out.width(), out.begin());
     return out;
 }
 
@@ -141,6 +140,53 @@ Map SeparableFilter::across(const Taps& taps) {
     Map out(height_, width_);
     for (size_t y = 0; y < height_; ++y) std::copy_n(&wide[y * stride_], width_, out.row(y));
     return out;
+}
+
+Map blurred(const Map& map, const Taps& taps) {
+    const size_t width = map.width();
+    const size_t reach = taps.size() / 2;
+    if (width < 64 || reach > 16) return SeparableFilter(map, reach).down(taps).across(taps);
+    // Long rows are quicker one at a time, which needs no padded copy. Two rows take turns, so
+    // that one is not read back before its stores are done.
+    std::vector<const float*> rows(map.height() + 2 * reach);
+    for (size_t y = 0; y < rows.size(); ++y) {
+        rows[y] = map.row(mirrored(static_cast<std::ptrdiff_t>(y - reach), map.height()));
+    }
+    Map lines(2, (width + 47) / 16 * 16);
+    std::array<std::vector<const float*>, 2> shifted;
+    for (size_t t = 0; t < 2 * taps.size(); ++t)
+        shifted[t % 2].push_back(lines.row(t % 2) + 16 - reach + t / 2);
+    const auto filter = active_kernels().f32.filter;
+    Map out(map.height(), width);
+    for (size_t y = 0; y <= map.height(); ++y) {
+        float* line = lines.row(y % 2) + 16;
+        if (y < map.height()) {
+            filter({&rows[y], taps.size()}, taps.data(), width, line);
+            for (size_t x = 0; x < reach; ++x) {
+                *(line - 1 - x) = line[x];
+                line[width + x] = line[width - 1 - x];
+            }
+        }
+        if (y > 0)
+            filter({shifted[(y - 1) % 2].data(), taps.size()}, taps.data(), width, out.row(y - 1));
+    }
+    return out;
+}
+
+std::array<Map, 2> gradient(const Map& map) {
+    const size_t width = map.width();
+    require(std::min(map.height(), width) >= 3, "a gradient needs three rows and columns");
+    std::array<Map, 2> slopes{Map(map.height(), width), Map(map.height(), width)};
+    for (size_t axis = 0; axis < 2; ++axis) {
+        const size_t step = axis == 0 ? 1 : width;
+        Map& slope = slopes[axis];
+        sum_rows<float, float>({map.row(1) - step, map.row(1) + step}, {-0.5F, 0.5F},
+                               map.size() - 2 * width, slope.row(1));
+        std::fill_n(slope.begin(), width, 0.0F);
+        std::fill_n(slope.end() - width, width, 0.0F);
+        for (size_t y = 0; y < map.height(); ++y) slope.row(y)[0] = slope.row(y)[width - 1] = 0;
+    }
+    return slopes;
 }
 
 Taps gaussian(float sigma, size_t reach, size_t order) {

@@ -1,6 +1,7 @@
 // Arithmetic on maps: planes of floats, with one value for each place in a picture.
 #pragma once
 
+#include <array>
 #include <initializer_list>
 
 #include "core/arrays.hpp"
@@ -55,6 +56,10 @@ private:
     Buffer<float> padded_;
     Buffer<float> columns_;
 };
+
+Map blurred(const Map& map, const Taps& taps);
+// Central differences along the rows and down the columns, and 0 at the rim.
+std::array<Map, 2> gradient(const Map& map);
 
 // A Gaussian's derivative of the given order, scaled so that orders are comparable.
 Taps gaussian(float sigma, size_t reach, size_t order = 0);

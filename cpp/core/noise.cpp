@@ -1,6 +1,7 @@
 #include "core/noise.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "core/dispatch.hpp"
@@ -88,6 +89,20 @@ float noise_level(Pixels pixels) {
     std::nth_element(sums.begin(), quiet, sums.end());
     constexpr float sigma_per_mean_size = 1.5F;  // 1.25 for a normal, and the rest for the quantile
     return sigma_per_mean_size * static_cast<float>(*quiet) / (6 * patch_side * patch_side);
+}
+
+float blockiness(Pixels pixels) {
+    // The grid is 8 pixels apart, or 4 or 2 if the file was decoded at a reduced size.
+    std::array<double, 8> steps{};
+    const size_t rows = (pixels.height - 1) / 8 * 8;
+    const size_t length = pixels.width * pixels.channels;
+    const size_t count = std::min<size_t>(length, 384);
+    for (size_t y = 0; y < rows; ++y) {
+        const std::uint8_t* row = pixels.row(y) + (length - count) / 2;
+        steps[y % 8] += active_kernels().small_steps(row, row + length, count);
+    }
+    std::sort(steps.begin(), steps.end());
+    return static_cast<float>(std::min((steps[7] - steps[3]) / (steps[3] + 1), 50.0));
 }
 
 }  // namespace imgmotif

@@ -14,4 +14,7 @@ Buffer<std::uint8_t> without_impulses(Pixels pixels);
 // The standard deviation of white noise, in grey levels, judged on the quieter parts.
 float noise_level(Pixels pixels);
 
+// How much more often small steps in tone fall on JPEG's grid than elsewhere; about 0 if not.
+float blockiness(Pixels pixels);
+
 }  // namespace imgmotif

@@ -49,6 +49,22 @@ void append_triangle(const Grid<double>& symmetric, std::vector<float>& out) {
     }
 }
 
+void solve(std::vector<double> matrix, std::vector<double>& right) {
+    const size_t n = right.size();
+    for (size_t pivot = 0; pivot < n; ++pivot) {
+        for (size_t row = pivot + 1; row < n; ++row) {
+            const double factor = matrix[row * n + pivot] / matrix[pivot * n + pivot];
+            for (size_t j = pivot; j < n; ++j)
+                matrix[row * n + j] -= factor * matrix[pivot * n + j];
+            right[row] -= factor * right[pivot];
+        }
+    }
+    for (size_t row = n; row-- > 0;) {
+        for (size_t j = row + 1; j < n; ++j) right[row] -= matrix[row * n + j] * right[j];
+        right[row] /= matrix[row * n + row];
+    }
+}
+
 Grid<double> matrix_log(Grid<double> matrix, double floor) {
     const size_t n = matrix.height();
     const Grid<double> vectors = diagonalise(matrix, floor / 1000);

@@ -38,7 +38,10 @@ template <size_t Outputs, class T>
     for (; at + 4 * lanes<T> <= n; at += 4 * lanes<T>) {
         filter_block<Vec<T>, 4>(taps, weights, out, at);
     }
-    // The last vector overlaps the one before it, so nothing is read past the end.
+    // The last block overlaps the one before it, so nothing is read past the end.
+    if (n >= 4 * lanes<T> && n - at > 2 * lanes<T>) {
+        return filter_block<Vec<T>, 4>(taps, weights, out, n - 4 * lanes<T>);
+    }
     for (; at < n; at += lanes<T>) {
         filter_block<Vec<T>, 1>(taps, weights, out, min(at, n - lanes<T>));
     }

@@ -35,10 +35,10 @@ void hat(const float* __restrict values, size_t n, Hat shape, float* __restrict 
     }
 }
 
-void pool(const float* in, size_t height, size_t width, float* __restrict out) {
+void pool(const float* in, size_t stride, size_t height, size_t width, float* __restrict out) {
     for (size_t y = 0; y < height; ++y) {
-        const float* top = in + 4 * y * width;
-        const float* bottom = top + 2 * width;
+        const float* top = in + 2 * y * stride;
+        const float* bottom = top + stride;
         for (size_t x = 0; x < width; ++x) {
             out[y * width + x] =
                 ((top[2 * x] + bottom[2 * x]) + (top[2 * x + 1] + bottom[2 * x + 1])) / 4;
@@ -105,6 +105,14 @@ T middle(T a, T b, T c) {
     }
 }
 
+[[gnu::flatten]] unsigned small_steps(const std::uint8_t* a, const std::uint8_t* b, size_t n) {
+    std::uint16_t sum = 0;
+    for (size_t i = 0; i < n; ++i) {
+        sum += min(static_cast<std::uint8_t>(max(a[i], b[i]) - min(a[i], b[i])), std::uint8_t{8});
+    }
+    return sum;
+}
+
 }  // namespace
 
 void add_maps(Table& table) {
@@ -114,6 +122,7 @@ void add_maps(Table& table) {
     table.pool = pool;
     table.steer = steer;
     table.curvatures = curvatures;
+    table.small_steps = small_steps;
     table.median = median;
 }
 

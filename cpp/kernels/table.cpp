@@ -8,6 +8,7 @@ void fill(Table& table) {
     add_distances(table);
     add_filters(table);
     add_maps(table);
+    add_matching(table);
     add_pixels(table);
     add_scans(table);
     add_statistics(table);

@@ -139,15 +139,30 @@ struct Table {
     ScanRows<double> scan_doubles;
     void (*luma)(const float* rgb, size_t n, float* out);
 
+    // The places, two rows or more from the top and bottom, that are above or below all eight
+    // neighbours and further than `least` from 0. Returns how many there are.
+    size_t (*extremes)(const float* map, size_t width, size_t size, float least,
+                       std::uint32_t* out);
+    // Bilinear, with the rim repeated outward. The map is 2 x 2 at least, and n is 16 at least.
+    void (*sample)(const float* map, size_t height, size_t width, const float* xs, const float* ys,
+                   size_t n, float* out);
+    // Lists (i << 8 | distance) where codes i and i + gap differ in at most `limit` bits.
+    size_t (*close_codes)(const std::uint64_t* codes, size_t gap, size_t n, unsigned limit,
+                          std::uint32_t* out);
+    // (distance << 8 | i) for the nearest of up to 256 codes.
+    std::uint32_t (*nearest_code)(std::uint64_t code, const std::uint64_t* codes, size_t n);
+
     float (*dot)(const float* a, const float* b, size_t n);
     void (*log_above)(float* values, size_t n, float floor);
     void (*hat)(const float* values, size_t n, Hat shape, float* out);
-    // The sides are those of `out`; the input's are twice as long.
-    void (*pool)(const float* in, size_t height, size_t width, float* out);
+    // The height and width are those of `out`.
+    void (*pool)(const float* in, size_t stride, size_t height, size_t width, float* out);
     // The complex response's magnitude along a direction, shrunk where it is near `noise`.
     void (*steer)(const Jet& jet, size_t n, float cosine, float sine, float noise, float* out);
     // How far each place is a blob (signed) or a saddle, and not a slope, whatever its contrast.
     void (*curvatures)(const Jet& jet, size_t n, float floor, float* blob, float* saddle);
+    // The sum of up to 8,000 differences, each counting for 8 at most.
+    unsigned (*small_steps)(const std::uint8_t* a, const std::uint8_t* b, size_t n);
     // out[i] is the median of the three rows at i, i + step and i + 2 * step.
     void (*median)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
                    size_t step, size_t n, std::uint8_t* out);

@@ -150,6 +150,7 @@ void add_distance_floors(Table& table);
 void add_distances(Table& table);
 void add_filters(Table& table);
 void add_maps(Table& table);
+void add_matching(Table& table);
 void add_pixels(Table& table);
 void add_scans(Table& table);
 void add_statistics(Table& table);

@@ -1,6 +1,7 @@
 """Find what recurs in a collection of images: no query, no labels, no neural network."""
 
 from imgmotif import distance, peano, sax, wavelet
+from imgmotif.api.copies import find_copies
 from imgmotif.api.describing import SkippedWarning, collect, describe
 from imgmotif.api.evaluation import evaluate
 from imgmotif.api.motifs import find_motifs
@@ -13,7 +14,7 @@ from imgmotif.descriptors.peano import MCM, QMS
 from imgmotif.descriptors.profiles import ESAX, SAX
 from imgmotif.distance import Measure
 from imgmotif.files import Item, Skipped
-from imgmotif.output.results import Evaluation, Group, Hit, Hits, Match, Motifs
+from imgmotif.output.results import Copies, Copy, Evaluation, Group, Hit, Hits, Match, Motifs
 from imgmotif.runtime import set_vector_level, vector_level, vector_levels
 from imgmotif.scoring import Scores
 
@@ -27,6 +28,8 @@ __all__ = [
     "SAX",
     "Auto",
     "Collection",
+    "Copies",
+    "Copy",
     "Evaluation",
     "Group",
     "Hit",
@@ -43,6 +46,7 @@ __all__ = [
     "describe",
     "distance",
     "evaluate",
+    "find_copies",
     "find_motifs",
     "neighbors",
     "peano",

@@ -221,4 +221,4 @@ class _Trial:
 def _sample(collection: Collection, eligible: Mask, most: int) -> Indices:
     """Chosen by content, so that names and order cannot change it."""
     items = np.flatnonzero(eligible)
-    return items[np.argsort(collection.checksums[items], kind="stable")[:most]]
+    return items[np.argsort(collection.facts["checksum"][items], kind="stable")[:most]]

@@ -116,6 +116,33 @@ def search(
 
 
 @app.command()
+def copies(
+    paths: opt.Paths = None,
+    against: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Report only matches with this other collection. Repeatable."),
+    ] = None,
+    top: Annotated[int | None, Option(metavar="K", help="Only the K largest groups.")] = None,
+    form: opt.Form = None,
+    output: opt.Output = None,
+    threads: opt.Threads = None,
+    max_pixels: opt.MaxPixels = MAX_PIXELS,
+) -> None:
+    """Find files that are the same picture, however edited. Deletes nothing."""
+    destination = Destination(form, output)
+    with progress_bar() as progress:
+        groups = imgmotif.find_copies(
+            opt.existing(paths),
+            against=opt.existing(against) if against else None,
+            top=top,
+            threads=threads,
+            max_pixels=max_pixels,
+            progress=progress,
+        )
+    destination.deliver(groups)
+
+
+@app.command()
 def evaluate(
     folder: Annotated[Path, Argument(metavar="DIR", help="Each subfolder is a class.")],
     methods: Annotated[

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from imgmotif import checks
-from imgmotif.arrays import Array, Bytes, Indices, Mask
+from imgmotif.arrays import Array, Bytes, Mask
 from imgmotif.descriptors.method import Method, as_measure
 from imgmotif.descriptors.registry import name_of, signature_of
 from imgmotif.distance import Measure
@@ -21,12 +21,26 @@ from imgmotif.pixels.featureless import is_featureless
 from imgmotif.pixels.loader import MAX_PIXELS, Loader, Picture
 from imgmotif.runtime import Job
 
+FACTS = np.dtype(
+    [
+        ("checksum", "<u4"),
+        ("width", "<u4"),
+        ("height", "<u4"),
+        ("featureless", "?"),
+        ("deep", "?"),
+        ("jpeg", "?"),
+    ]
+)
+"""What is noted of each item besides its descriptor.
+
+The checksum, of the pixels, settles ties, so that names and order do not have to.
+"""
+
 
 class Description(NamedTuple):
     item: Item
     vector: Array
-    checksum: int
-    featureless: bool
+    facts: tuple[int, int, int, bool, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -60,7 +74,14 @@ class Describer:
     def _describe(self, picture: Picture) -> Description:
         pixels = picture.pixels
         vector = np.asarray(self.method.describe(pixels)).ravel()
-        return Description(picture.item, vector, zlib.crc32(pixels.data), is_featureless(pixels))
+        facts = (
+            zlib.crc32(pixels.data),
+            *picture.size,
+            is_featureless(pixels),
+            picture.deep,
+            picture.jpeg,
+        )
+        return Description(picture.item, vector, facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,14 +91,17 @@ class Collection:
     items: Sequence[Item] = field(repr=False)
     descriptors: Array = field(repr=False)
     method: Method
-    checksums: Indices = field(repr=False)
-    """Of the pixels. They settle ties, so that names and order do not have to."""
-    featureless: Mask = field(repr=False)
+    facts: Array = field(repr=False)
     skipped: Sequence[Skipped] = field(default=(), repr=False)
     objects: bool = False
 
     def __len__(self) -> int:
         return len(self.items)
+
+    @property
+    def featureless(self) -> Mask:
+        """Which items are solid colours or blank scans."""
+        return self.facts["featureless"]
 
     @property
     def measure(self) -> Measure:
@@ -107,8 +131,7 @@ class Collection:
             items = [Item(index=index) for index in range(len(rows))]
         elif len(items := [Item(path=Path(path)) for path in paths]) != len(rows):
             raise ValueError(f"there are {len(rows)} descriptors but {len(items)} paths")
-        zeros = np.zeros(len(rows), np.int64)
-        return cls(items, rows, External(as_measure(measure)), zeros, zeros.astype(bool))
+        return cls(items, rows, External(as_measure(measure)), np.zeros(len(rows), FACTS))
 
     @classmethod
     def from_results(
@@ -116,7 +139,7 @@ class Collection:
     ) -> Collection:
         method, objects = describer.method, describer.objects != "none"
         items: list[Item] = []
-        checksums, featureless, skipped = [], [], []
+        facts, skipped = [], []
         # One growing buffer, where a list of rows and its stacked copy would double the memory.
         values = bytearray()
         first: Array = np.empty(0, np.float32)
@@ -132,11 +155,9 @@ class Collection:
                 )
             values += result.vector.astype(first.dtype, casting="same_kind", copy=False).data
             items.append(result.item)
-            checksums.append(result.checksum)
-            featureless.append(result.featureless)
+            facts.append(result.facts)
         rows = np.frombuffer(values, first.dtype).reshape(len(items), len(first))
-        flags = np.array(featureless, bool)
-        return cls(items, rows, method, np.array(checksums, np.int64), flags, skipped, objects)
+        return cls(items, rows, method, np.array(facts, FACTS), skipped, objects)
 
 
 @dataclass(frozen=True)

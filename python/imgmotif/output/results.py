@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
+from imgmotif.copies.transform import Transform
 from imgmotif.files import Item, Skipped
 from imgmotif.scoring import Scores
 
@@ -143,6 +144,41 @@ class Motifs(Groups[Match]):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Copy(Match):
+    """A member of a group of copies, and how it stands to the group's representative."""
+
+    relation: str
+    """One of "representative", "same bytes", "same pixels" and "edited"."""
+    description: str
+    """The same in plain words; for the representative, why it was chosen."""
+    action: str
+    """One of "keep", "redundant" and "review". Nothing is ever deleted for you."""
+    overlap: float
+    """The share of the representative that it shows."""
+    transform: Transform
+    width: int
+    height: int
+    side: str | None = None
+    """With `against`, whether it is from "images" or from "against"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Copies(Groups[Copy]):
+    """Groups of files that are the same picture, those with the most members first."""
+
+    COLUMNS = (
+        *("rank", "path", "action", "relation", "description", "overlap", "distance"),
+        *("representative", "width", "height", "side", *PLACE_COLUMNS[:3]),
+    )
+
+    leaks: Mapping[str, int] | None = None
+    """With `against`: how many of "images" and of "against" there are, and how many "_leaked"."""
+
+    def _findings(self) -> Record:
+        return super()._findings() | ({} if self.leaks is None else {"leaks": dict(self.leaks)})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Hit(Match):
     """One of a query's results."""
 
@@ -201,6 +237,8 @@ class Evaluation(Result, _Listing[Scores]):
 def to_json(item: Item) -> Record:
     values = {name: getattr(item, name) for name in item.__dataclass_fields__ if name != "image"}
     given = {name: value for name, value in values.items() if value is not None}
+    if "transform" in given:
+        given["transform"] = given["transform"]._asdict()
     return {**given, "path": None if item.path is None else str(item.path)}
 
 

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from imgmotif.output.results import Evaluation, Hits, Match, Motifs, Result
+from imgmotif.output.results import Copies, Evaluation, Hits, Match, Motifs, Result
 
 FORMATS = ("table", "json", "csv")
 
@@ -58,6 +58,8 @@ def _csv(result: Result, terminal: bool) -> str:
 def _table(result: Result, terminal: bool) -> Iterator[str]:
     if isinstance(result, Motifs):
         yield from _motifs(result, _MEMBERS_ON_SCREEN if terminal else None)
+    elif isinstance(result, Copies):
+        yield from _copies(result)
     elif isinstance(result, Hits):
         yield from _hits(result)
     elif isinstance(result, Evaluation):
@@ -76,6 +78,28 @@ def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
         yield ""
         yield "Closest pair"
         yield from map(_match, motifs.closest_pair)
+
+
+def copies_summary(copies: Copies) -> str:
+    if leaks := copies.leaks:
+        return (
+            f"{leaks['images_leaked']:,} of {count(leaks['images'], 'image')} match "
+            f"{leaks['against_leaked']:,} of the {leaks['against']:,} checked against"
+        )
+    actions = [member.action for group in copies for member in group]
+    return (
+        f"{count(len(copies), 'group')} of copies in {count(copies.images, 'image')}: "
+        f"{actions.count('redundant'):,} redundant, {actions.count('review'):,} to review"
+    )
+
+
+def _copies(copies: Copies) -> Iterator[str]:
+    yield copies_summary(copies)
+    for group in copies:
+        yield ""
+        yield f"Group {group.rank}"
+        for member in group:
+            yield f"  {member.action:9}  {member.label}  ({member.description})"
 
 
 def _hits(hits: Hits) -> Iterator[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -40,6 +41,9 @@ class Picture(NamedTuple):
     """Upright, as (height, width) or (height, width, 3)."""
     size: tuple[int, int]
     """The upright width and height before any reduction."""
+    deep: bool = False
+    """Whether the source holds more than these pixels can: more bits, or transparency."""
+    jpeg: bool = False
 
 
 class _RefusedError(Exception):
@@ -52,11 +56,13 @@ class Loader:
 
     size: int | None = None
     max_pixels: int = MAX_PIXELS
+    page: int | None = None
+    """The one page of a TIFF to read, if not all."""
 
     def __post_init__(self) -> None:
         checks.whole_number("max_pixels", self.max_pixels, 1)
 
-    def load(self, source: Source) -> Iterator[Picture | Skipped]:
+    def load(self, source: Source) -> Generator[Picture | Skipped]:
         """One result for each page, or none for a stray file that is plainly no image."""
         content = source.content
         origin: dict[str, Any] = (
@@ -75,9 +81,19 @@ class Loader:
                     yield self._picture(content, Item(**origin), own=False)
                 else:
                     self._require_within_limit(content.shape[1::-1])
-                    yield self._picture(tones.from_array(content), Item(**origin), own=False)
+                    picture = self._picture(tones.from_array(content), Item(**origin), own=False)
+                    yield picture._replace(deep=picture.deep or content.itemsize > 1)
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
+
+    def reload(self, item: Item) -> Picture | None:
+        """An item's whole page again, or None if it can no longer be read."""
+        content = item.image if item.path is None else str(item.path)
+        if content is None:
+            return None
+        with closing(replace(self, page=item.page).load(Source(content, item.index or 0))) as pages:
+            found = next(pages, None)
+        return found if isinstance(found, Picture) else None
 
     def reduce(self, pixels: Bytes) -> Bytes:
         """Pixels made along the way, reduced as a file's would be."""
@@ -109,7 +125,7 @@ class Loader:
         self, image: Image.Image, origin: dict[str, Any]
     ) -> Iterator[Picture | Skipped]:
         pages, damage = _tiff_pages(image)
-        for index in pages:
+        for index in pages if self.page is None else [self.page - 1]:
             page = index + 1 if len(pages) > 1 or damage else None
             try:
                 image.seek(index)
@@ -127,7 +143,12 @@ class Loader:
         if own and reduction > 1:
             step = min(reduction, 8)
             image.draft(None, (max(1, size[0] // step), max(1, size[1] // step)))
+        deep = image.mode[0] in "IF" or ";16" in str(
+            [tile.args for tile in getattr(image, "tile", ())]
+        )
         image.load()
+        jpeg = image.format in ("JPEG", "MPO")
+        deep = deep or (image.has_transparency_data and tones.is_see_through(image))
         # Pillow turns a TIFF as it loads it, and drops the tag.
         turn = _turn(image)
         if image.format == "TIFF":
@@ -138,7 +159,7 @@ class Loader:
         if turn is not None:
             sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
             image, size = image.transpose(turn), size[::-1] if sideways else size
-        return Picture(item, np.asarray(image), size)
+        return Picture(item, np.asarray(image), size, deep, jpeg)
 
     def _reduction(self, size: tuple[int, ...], least: int = 1) -> int:
         """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""

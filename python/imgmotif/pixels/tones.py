@@ -29,6 +29,10 @@ def plain(image: Image.Image) -> Image.Image:
     return image.convert("L" if grey else "RGB")
 
 
+def is_see_through(image: Image.Image) -> bool:
+    return image.mode not in ("RGBA", "LA") or image.getchannel("A").getextrema()[0] != 255
+
+
 def from_array(array: Array) -> Image.Image:
     """Takes grey, grey and alpha, RGB or RGBA, with channels last, of any numeric type."""
     array = checks.numeric("an image", array, (2, 3))

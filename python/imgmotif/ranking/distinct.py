@@ -65,4 +65,4 @@ class Distinct:
 
 def _tie_break(collection: Collection, index: int) -> tuple[int, str, int, int]:
     item = collection.items[index]
-    return int(collection.checksums[index]), str(item.path), item.page or 0, int(index)
+    return int(collection.facts["checksum"][index]), str(item.path), item.page or 0, int(index)

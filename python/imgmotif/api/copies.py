@@ -1,0 +1,160 @@
+"""Which files are the same picture, and how they differ."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Unpack
+
+import numpy as np
+
+from imgmotif import checks
+from imgmotif.api.describing import Run, Running
+from imgmotif.copies import families, relation
+from imgmotif.copies.gallery import Gallery
+from imgmotif.copies.identity import Identity
+from imgmotif.copies.records import Fingerprint
+from imgmotif.copies.relation import Relation
+from imgmotif.copies.verifier import Verifier
+from imgmotif.descriptors.collection import Collection, Describer, Description, describe_each
+from imgmotif.files import Images, Skipped, Source, gather
+from imgmotif.output.results import Copies, Copy, Group
+from imgmotif.runtime import Job
+
+_SAME_BYTES = Relation("same bytes", "same bytes", True)
+_SAME_PIXELS = Relation("same pixels", "same pixels", True)
+
+
+def find_copies(
+    images: Images,
+    *,
+    against: Images | None = None,
+    top: int | None = None,
+    **running: Unpack[Running],
+) -> Copies:
+    """Groups of images that are the same picture, however edited, the largest first.
+
+    With `against`, only groups that have members in both collections are given.
+    """
+    run = Run(**running)
+    if top is not None:
+        checks.whole_number("top", top, 1)
+    collection, own = _fingerprints(run, images, against)
+    gallery = Gallery(collection, run.max_pixels)
+    groups = _groups(gallery, run.job)
+    leaks = None
+    if against is not None:
+        groups = [g for g in groups if len({index < own for index, _ in g}) == 2]
+        leaked = [index < own for group in groups for index, _ in group]
+        leaks = {
+            "images": own,
+            "images_leaked": leaked.count(True),
+            "against": len(collection) - own,
+            "against_leaked": leaked.count(False),
+        }
+    return Copies(
+        images=len(collection),
+        groups=tuple(
+            Group(rank, tuple(_members(gallery, group, None if against is None else own)))
+            for rank, group in enumerate(groups[:top], 1)
+        ),
+        leaks=leaks,
+        featureless=[collection.items[i] for i in np.flatnonzero(collection.featureless).tolist()],
+        skipped=collection.skipped,
+        settings={"method": Fingerprint.name, "against": against is not None},
+    )
+
+
+def _fingerprints(run: Run, images: Images, against: Images | None) -> tuple[Collection, int]:
+    """Both collections as one, and how many items came from the first."""
+    others = [] if against is None else _held(gather(against))
+    # A folder inside the other one would otherwise match itself.
+    places = {_place(source) for source in others} - {None}
+    sources = [s for s in _held(gather(images)) if not places or _place(s) not in places]
+    describer = Describer(Fingerprint(), max_pixels=run.max_pixels)
+    counts = []
+
+    def results() -> Iterator[Description | Skipped]:
+        for _, found in describe_each(sources + others, describer, run.job):
+            counts.append(sum(isinstance(result, Description) for result in found))
+            yield from found
+
+    return Collection.from_results(results(), describer), sum(counts[: len(sources)])
+
+
+def _held(sources: Iterable[Source]) -> list[Source]:
+    """Verifying goes back to the pixels, so even a stream's images have to be kept."""
+    return [source._replace(held=True) for source in sources]
+
+
+def _place(source: Source) -> tuple[str, str] | None:
+    if not isinstance(source.content, str):
+        return None
+    folder, name = os.path.split(source.content)
+    return os.path.realpath(folder), name
+
+
+def _groups(gallery: Gallery, job: Job) -> list[list[tuple[int, Relation]]]:
+    """Each group's items with their relations, the representative first."""
+    if not gallery.items:
+        return []
+    identity, verifier = Identity(gallery, job), Verifier(gallery, job)
+    twins = {items[0]: items for items in identity.sets()}
+    pictures = np.array([i for i in twins if not gallery.facts["featureless"][i]], np.int64)
+    links, reasons = families.gather(
+        gallery, families.link(gallery, pictures, verifier, job), verifier, job
+    )
+    relations = relation.edited(gallery, links, verifier)
+
+    # One picture in two formats is reduced in two ways, so only now do the two meet.
+    sizes = gallery.sizes[links.pairs]
+    close = (sizes[:, 0] == sizes[:, 1]).all(axis=1) & (links.evidence["agreement"] > 0.995)
+    close &= np.abs(links.evidence["map"] - np.eye(2, 3)).max(axis=(1, 2)) < 0.01
+    close &= links.evidence["tone_change"] < 1
+    close &= gallery.facts["jpeg"][links.pairs].sum(axis=1) < 2
+    rows = np.flatnonzero(close)
+    for row in itertools.compress(rows, identity.same_pixels(links.pairs[rows])):
+        relations[row] = _SAME_PIXELS
+
+    copies: dict[int, list[tuple[int, Relation]]] = defaultdict(list)
+    for (original, copy), found in zip(links.pairs.tolist(), relations, strict=True):
+        copies[original] += [(twin, found) for twin in twins.pop(copy)]
+    groups = []
+    for original, (_, *same) in twins.items():
+        if same or original in copies:
+            why = ", ".join(reasons.get(original, [])) if original in copies else ""
+            head = Relation("representative", why or "as good as any of its copies", False)
+            exact = [
+                (i, _SAME_BYTES if identity.same_bytes(original, i) else _SAME_PIXELS) for i in same
+            ]
+            edited = sorted(copies.get(original, []), key=lambda member: member[1].distance)
+            groups.append([(original, head), *exact, *edited])
+    return sorted(groups, key=len, reverse=True)
+
+
+def _members(
+    gallery: Gallery, group: list[tuple[int, Relation]], own: int | None
+) -> Iterator[Copy]:
+    kept = gallery.file_status(group[0][0])
+    for index, found in group:
+        item = gallery.items[index]
+        # A file may hold more than was compared: other pages or frames, bits, or transparency.
+        partial = item.page is not None or item.frame is not None or gallery.facts["deep"][index]
+        redundant = found.redundant and (found is _SAME_BYTES or not partial)
+        # With `against`, a file can meet a link to itself, which would break if it were deleted.
+        if redundant and own is not None and kept and (status := gallery.file_status(index)):
+            redundant = not os.path.samestat(kept, status)
+        yield Copy(
+            **item.place(),
+            distance=found.distance,
+            relation=found.name,
+            description=found.description,
+            action="keep" if index == group[0][0] else "redundant" if redundant else "review",
+            overlap=found.overlap,
+            transform=found.transform,
+            width=int(gallery.facts["width"][index]),
+            height=int(gallery.facts["height"][index]),
+            side=None if own is None else "images" if index < own else "against",
+        )

@@ -1,0 +1,1 @@
+"""Copies: from fingerprints, through verified links, to groups with one original each."""

@@ -1,0 +1,88 @@
+"""Which of two copies is nearer the original."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from imgmotif.arrays import Array, Bytes, Doubles, Indices
+from imgmotif.copies.gallery import Gallery
+from imgmotif.copies.records import FRAMED
+from imgmotif.copies.transform import scalings
+from imgmotif.runtime import Job
+
+REASONS = (
+    "most complete",
+    "in colour",
+    "most real detail",
+    "sharpest",
+    "least noise",
+    "least compressed",
+    "largest file",
+)
+# Power above the smaller copy's finest detail, as a share of that in the octave below it.
+_ENLARGED = 0.06
+
+
+def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> Doubles:
+    """How much better each pair's second is than its first, for each of `REASONS`."""
+
+    def lead(values: Array) -> Doubles:
+        return np.subtract(values[:, 1], values[:, 0], dtype=float)
+
+    outside = np.where(evidence["shared"] < 0.98, 1 - evidence["shared"], 0)
+    # What lies outside the other copy is more of the picture, unless it is a border or a page.
+    extra = np.where(evidence["framed"] > FRAMED, -outside, outside)
+    complete = 8 * lead(extra - 1.5 * (evidence["covered"] + evidence["filled"]))
+
+    colours = gallery.colourfulness[pairs]
+    colour = lead((colours > 0.5) & (colours > 4 * colours[:, ::-1]))
+
+    stretches = scalings(evidence["map"], gallery.sizes[pairs])
+    scale = np.log2(stretches.prod(axis=1)) / 2
+    detail = np.where(np.abs(scale) > 0.03, 0.4 * scale.clip(-2, 2), 0)
+    doubtful = np.flatnonzero((np.abs(scale) > 0.05) & (np.abs(complete) < 2 * np.abs(detail)))
+
+    def is_enlarged(row: int) -> bool:
+        larger = int(pairs[row, int(scale[row] > 0)])
+        # Along one axis only, if it was stretched.
+        factor = max(stretches[row, 0], 1 / stretches[row, 1])
+        pixels = gallery.grey(larger, round(gallery.sides[larger] * min(1, 1.2 / factor)))
+        finest = gallery.sides[larger] / factor
+        return (
+            pixels is not None and _power_beyond(pixels, finest / np.sqrt(pixels.size)) < _ENLARGED
+        )
+
+    enlarged = doubtful[np.array(list(job.map(is_enlarged, doubtful.tolist())), bool)]
+    detail[enlarged] = -0.25 * np.sign(detail[enlarged])
+
+    # Resampling softens too, so these count only between copies on the same pixel grid.
+    alike = (np.abs(scale) < 0.03) & (outside.max(axis=1) == 0)
+    noise = lead(gallery.noise[pairs])
+    noisy = np.abs(noise) > 1.2 + 40 * np.abs(evidence["sharpness"])
+    sharp = np.where(
+        alike & ~noisy & (np.abs(evidence["sharpness"]) > 0.025), evidence["sharpness"], 0
+    )
+    blocks = lead(gallery.blockiness[pairs])
+    statuses = [gallery.file_status(index) for index in pairs.ravel().tolist()]
+    sizes = np.reshape([status.st_size if status else 0 for status in statuses], (-1, 2))
+    return np.column_stack([
+        complete, colour, detail, 3 * sharp, -0.6 * np.sign(noise) * noisy,
+        -0.2 * np.sign(blocks) * (alike & ~noisy & (sharp == 0) & (np.abs(blocks) > 0.06)),
+        0.01 * np.tanh(lead(np.log1p(sizes))),
+    ])  # fmt: skip
+
+
+def _power_beyond(pixels: Bytes, limit: float) -> float:
+    """`limit` is the smaller copy's finest detail, as a share of the finest that `pixels` holds."""
+    shares = []
+    for lines in (pixels, pixels.T):
+        chosen = np.diff(lines[:: 1 + len(lines) // 24].astype(np.float32))
+        power = (np.abs(np.fft.rfft(chosen * np.hanning(chosen.shape[1]))) ** 2).sum(axis=0)
+        place = np.linspace(0, 1, len(power))
+        power /= np.sin(np.maximum(place, 1e-3) * np.pi / 2) ** 2  # undoes the differencing
+        above, below = (
+            (place > low * limit) & (place < high * limit) for low, high in ((1, 1.3), (0.4, 0.7))
+        )
+        if above.any() and below.any():
+            shares.append(power[above].mean() / (power[below].mean() + 1e-9))
+    return float(min(shares, default=1))
