@@ -1,4 +1,5 @@
 #include "bindings/bindings.hpp"
+#include "core/noise.hpp"
 #include "core/resample.hpp"
 #include "core/similarity.hpp"
 
@@ -14,6 +15,8 @@ void bind_pixels(py::module_& module) {
         const Pixels pixels = raster_of(array);
         return to_array(without_gil([&] { return similarity_blocks(pixels, upright).values; }));
     });
+    module.def("noise_level",
+               [](const Array<std::uint8_t>& array) { return noise_level(raster_of(array)); });
     module.def("similarity_layout", [](bool upright) {
         const std::uint8_t pixel = 0;
         const Blocks blocks = similarity_blocks({&pixel, 1, 1, 1}, upright);

@@ -100,7 +100,9 @@ Alignment::Alignment(Pixels first, Pixels second, const Window& window, const Af
     }
     // Sides are even at every level, so that each level covers exactly the same window.
     size_t multiple = 2;
-    while (cells > coarsest_cells * static_cast<double>(multiple * multiple)) multiple *= 2;
+    // A fine grid starts from a map that is already good, and needs no more than three levels.
+    while (multiple < 4 && cells > coarsest_cells * static_cast<double>(multiple * multiple))
+        multiple *= 2;
     const auto even = [multiple](double side) {
         return multiple * length(side / static_cast<double>(multiple), 6);
     };

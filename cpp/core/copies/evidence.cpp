@@ -64,7 +64,7 @@ void weigh_outside(Pixels picture, const Affine& map, size_t side, Evidence& evi
     }
     std::adjacent_difference(tones.begin(), tones.end(), tones.begin(), std::plus<>());
     const double plain = *std::max_element(tones.begin(), tones.end()) / (cells[0] + 1);
-    evidence.framed[side] = std::max(sharp / (crossings + 2), 5 * plain - 4.2);
+    evidence.framed[side] = std::max(sharp / (crossings + 2), 5 * plain - 4.1);
 }
 
 }  // namespace

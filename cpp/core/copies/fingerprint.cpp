@@ -44,6 +44,15 @@ void add_chroma(Pixels pixels, Fingerprint& fingerprint) {
     });
 }
 
+// The finest detail's strength over that of the next finest, which blurring lowers.
+float crispness(const Map& tones) {
+    static const Taps taps{0.25F, 0.5F, 0.25F};
+    const Map detail = each(std::minus<>(), tones, blurred(tones, taps));
+    const Map coarser = blurred(detail, taps);
+    return std::sqrt((mean_of_products(detail, detail) + 0.01F) /
+                     (mean_of_products(coarser, coarser) + 0.01F));
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(Pixels pixels) {
@@ -64,6 +73,7 @@ Fingerprint fingerprint_of(Pixels pixels) {
         std::min(1.0, std::sqrt(static_cast<double>(rows * columns) /
                                 static_cast<double>(pixels.height * pixels.width))));
     fingerprint.blockiness = static_cast<std::uint16_t>(1000 * blockiness(pixels));
+    fingerprint.crispness = static_cast<std::uint16_t>(1000 * std::min(crispness(luma), 60.0F));
     if (pixels.channels == 3) add_chroma(pixels, fingerprint);
     return fingerprint;
 }

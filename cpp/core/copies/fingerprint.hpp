@@ -30,7 +30,8 @@ struct Fingerprint {
     std::uint16_t count;       // of keypoints
     std::uint16_t noise;       // of the thumbnail, in 1/16 grey levels
     std::uint16_t blockiness;  // in thousandths
-    std::array<std::uint16_t, 3> spare;
+    std::uint16_t crispness;   // likewise
+    std::uint32_t spare;
     std::array<std::int8_t, 2 * chroma_side * chroma_side> chroma;
     std::array<std::uint8_t, thumbnail_area> thumbnail;
 

@@ -161,13 +161,15 @@ bool explain(const Patch& patch, Evidence& evidence) {
     };
     const auto flatness = [&](size_t side) { return patch.flat[side] / (patch.core + 2); };
     const auto extremity = [&](size_t side) { return patch.extreme[side] / patch.cells; };
+    // A small flat spot is as likely to be bare ground, so it needs a clear outline.
+    const bool is_broad = patch.core > 0.003 * evidence.cells;
     const auto is_sticker = [&](size_t side) {
         return (flatness(side) > 0.3F && outlined(side, 1.8F)) ||
-               (flatness(side) > 0.3F && flatness(side) > 3 * flatness(1 - side) &&
+               (is_broad && flatness(side) > 0.3F && flatness(side) > 3 * flatness(1 - side) &&
                 outlined(side, 0.6F));
     };
     const auto is_blank = [&](size_t side) {
-        return patch.blank[side] > 0.45F * (patch.core + 6) &&
+        return is_broad && patch.blank[side] > 0.45F * (patch.core + 6) &&
                patch.blank[side] > 5 * patch.blank[1 - side] && outlined(side, 0.15F);
     };
     const auto is_caption = [&](size_t side) {
@@ -181,7 +183,8 @@ bool explain(const Patch& patch, Evidence& evidence) {
                (outlined(side, 1.0F) || extremity(side) > 0.8F);
     };
     const auto is_faint_mark = [&](size_t side) {
-        return patch.core < 0.25F * patch.cells && outlined(side, 4.5F);
+        return patch.core < 0.25F * patch.cells && outlined(side, 4.5F) &&
+               patch.discordant > 0.7F * patch.cells;
     };
     const auto side_where = [&](auto is_on) -> std::optional<size_t> {
         if (!is_on(0) && !is_on(1)) return {};
@@ -232,7 +235,8 @@ double fine_detail(const Map& tones, const Map& weights) {
 
 void weigh_overlap(const Overlay& overlay, std::array<float, 2> noise, Evidence& evidence) {
     // On a fine grid, compression and grain show as faint gradients that mean nothing.
-    const float faintest = overlay.first.size() > 100 * 100 ? 8 : 3;
+    const bool is_fine = overlay.first.size() > 100 * 100;
+    const float faintest = is_fine ? 6 : 3;
     const Structure structure(overlay.first, overlay.second, overlay.inside, faintest, noise);
     evidence.cells = sum(structure.inside);
     if (evidence.cells < 100) return;
@@ -251,16 +255,16 @@ void weigh_overlap(const Overlay& overlay, std::array<float, 2> noise, Evidence&
 
     Map agreeing = structure.detail;
     float in_fills = 0;
-    const auto smallest = 10.0F;
-    for_each_patch(marks, overlay, structure, noise,
-                   [&](const Patch& patch, const std::vector<size_t>& cells) {
-                       if (patch.discordant < smallest) return;
-                       const bool is_fill = explain(patch, evidence);
-                       for (const size_t cell : cells) {
-                           in_fills += is_fill ? agreeing.begin()[cell] : 0;
-                           agreeing.begin()[cell] = 0;
-                       }
-                   });
+    for_each_patch(
+        marks, overlay, structure, noise,
+        [&](const Patch& patch, const std::vector<size_t>& cells) {
+            if (is_fine ? patch.discordant < 3 || patch.cells < 8 : patch.discordant < 10) return;
+            const bool is_fill = explain(patch, evidence);
+            for (const size_t cell : cells) {
+                in_fills += is_fill ? agreeing.begin()[cell] : 0;
+                agreeing.begin()[cell] = 0;
+            }
+        });
     // The fringe of a patch is neither picture's.
     agreeing = each([](float own, float near, float all) { return near > 0.85F * all ? own : 0; },
                     agreeing, local_mean(agreeing), local_mean(structure.detail));

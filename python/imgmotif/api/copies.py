@@ -12,7 +12,8 @@ import numpy as np
 
 from imgmotif import checks
 from imgmotif.api.describing import Run, Running
-from imgmotif.copies import families, relation
+from imgmotif.copies import relation
+from imgmotif.copies.families import Families, link
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.identity import Identity
 from imgmotif.copies.records import Fingerprint
@@ -103,9 +104,8 @@ def _groups(gallery: Gallery, job: Job) -> list[list[tuple[int, Relation]]]:
     identity, verifier = Identity(gallery, job), Verifier(gallery, job)
     twins = {items[0]: items for items in identity.sets()}
     pictures = np.array([i for i in twins if not gallery.facts["featureless"][i]], np.int64)
-    links, reasons = families.gather(
-        gallery, families.link(gallery, pictures, verifier, job), verifier, job
-    )
+    families = Families(gallery, link(gallery, pictures, verifier, job), verifier, job)
+    links, reasons = families.links, families.reasons
     relations = relation.edited(gallery, links, verifier)
 
     # One picture in two formats is reduced in two ways, so only now do the two meet.

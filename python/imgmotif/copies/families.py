@@ -10,23 +10,18 @@ import numpy as np
 from imgmotif import _core
 from imgmotif.arrays import Array, Doubles, Indices
 from imgmotif.copies.gallery import Gallery
-from imgmotif.copies.quality import REASONS, advantages
+from imgmotif.copies.quality import REASONS, additions, advantages
 from imgmotif.copies.records import EVIDENCE, reversed_evidence, square
 from imgmotif.copies.verifier import Verifier
 from imgmotif.ranking.graph import components
 from imgmotif.runtime import Job
 
+_FLAW_WEIGHT = 20
+
 
 class Links(NamedTuple):
     pairs: Indices
     evidence: Array
-
-
-class Families(NamedTuple):
-    links: Links
-    """From an original to each of its copies."""
-    reasons: dict[int, list[str]]
-    """Why each original was chosen."""
 
 
 def link(gallery: Gallery, pictures: Indices, verifier: Verifier, job: Job) -> Links:
@@ -42,95 +37,143 @@ def link(gallery: Gallery, pictures: Indices, verifier: Verifier, job: Job) -> L
         now = np.zeros(len(pairs), bool)
         now[np.unique(roots[pairs], return_index=True)[1] // 2] = True
         evidence, accepted = verifier.verify(pairs[now], maps[now])
-        links = _joined([links, Links(pairs[now][accepted], evidence[accepted])])
+        links = _joined(links, Links(pairs[now][accepted], evidence[accepted]))
         roots = components(len(roots), *links.pairs.T)
         later = ~now & (roots[pairs[:, 0]] != roots[pairs[:, 1]])
         pairs, maps = pairs[later], maps[later]
     return links
 
 
-def gather(gallery: Gallery, links: Links, verifier: Verifier, job: Job) -> Families:
-    """Links alone would chain, as through a cross-fade. Whatever fails its original starts anew."""
-    leads = advantages(gallery, *links, job)
-    both = _joined([links, Links(links.pairs[:, ::-1], reversed_evidence(links.evidence))])
-    leads = np.concatenate([leads, -leads])
-    free = np.ones(len(gallery.items), bool)
-    settled, reasons = [Links(*(part[:0] for part in links))], {}
-    while (rows := np.flatnonzero(free[both.pairs].all(axis=1))).size:
-        trees = _trees(both, rows, leads)
-        ranked = [tree.ranked() for tree in trees]
-        stars = _stars(trees, [members[0] for members in ranked], both, verifier)
-        # The best-looking member may be no original at all. If others fail it, the next gets a try.
-        short = [n for n, tree in enumerate(trees) if len(stars[n].pairs) < len(tree.merits) - 1]
-        retried = _stars([trees[n] for n in short], [ranked[n][1] for n in short], both, verifier)
-        for n, star in zip(short, retried, strict=True):
-            stars[n] = max(stars[n], star, key=lambda links: len(links.pairs))
-        for tree, star in zip(trees, stars, strict=True):
-            original = int(star.pairs[0, 0])
-            reasons[original] = _reasons(tree.merits, original)
-            free[star.pairs] = False
-        settled += stars
-    return Families(_joined(settled), reasons)
-
-
-def _stars(trees: list[_Tree], centres: list[int], both: Links, verifier: Verifier) -> list[Links]:
-    """For each tree, the links from its centre that hold, verifying those not yet seen."""
-    known, pairs, maps, owners = [], [], [], []
-    for number, (tree, centre) in enumerate(zip(trees, centres, strict=True)):
-        others = [member for member in tree.merits if member != centre]
-        known.append([tree.rows[centre, other] for other in others if (centre, other) in tree.rows])
-        for other in (other for other in others if (centre, other) not in tree.rows):
-            pairs.append((centre, other))
-            maps.append((tree.maps[other] @ np.linalg.inv(tree.maps[centre]))[:2])
-            owners.append(number)
-    if pairs:
-        evidence, accepted = verifier.verify(np.array(pairs), np.array(maps))
-        for row in np.flatnonzero(accepted).tolist():
-            known[owners[row]].append(len(both.pairs) + row)
-        both = _joined([both, Links(np.array(pairs), evidence)])
-    return [Links(both.pairs[rows], both.evidence[rows]) for rows in known]
-
-
 class _Tree(NamedTuple):
-    """Connected pictures, each with its map and its advantages as seen from the first."""
+    """Connected pictures, with each one's map and merit as seen from the first."""
 
     maps: dict[int, Doubles]
-    merits: dict[int, Doubles]
-    rows: dict[tuple[int, int], int]
-
-    def ranked(self) -> list[int]:
-        return sorted(self.merits, key=lambda member: -self.merits[member].sum())
+    merits: dict[int, float]
 
 
-def _trees(both: Links, rows: Indices, leads: Doubles) -> list[_Tree]:
-    leaving: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    for row, (first, second) in zip(rows.tolist(), both.pairs[rows].tolist(), strict=True):
-        leaving[first].append((second, row))
-    steps = square(both.evidence["map"])
-    trees: list[_Tree] = []
-    seen: set[int] = set()
-    for start in leaving:
-        if start in seen:
-            continue
-        tree = _Tree({start: np.eye(3)}, {start: np.zeros(len(REASONS))}, {})
-        for member in (queue := [start]):
-            for other, row in leaving[member]:
-                tree.rows[member, other] = row
-                if other not in tree.maps:
-                    tree.maps[other] = steps[row] @ tree.maps[member]
-                    tree.merits[other] = tree.merits[member] + leads[row]
-                    queue.append(other)
-        seen.update(queue)
-        trees.append(tree)
-    return trees
+class Families:
+    """Links alone would chain, as through a cross-fade. So a family is a star: an original, and
+    those that were verified against it. Whatever is left over starts anew.
+    """
+
+    def __init__(self, gallery: Gallery, links: Links, verifier: Verifier, job: Job) -> None:
+        self._gallery, self._verifier, self._job = gallery, verifier, job
+        # Every verified pair, both ways round, with what its second has over its first.
+        self._known = Links(links.pairs[:0], links.evidence[:0])
+        self._leads = np.empty((0, len(REASONS)))
+        self._rows: dict[tuple[int, int], int | None] = {}
+        # Beside a crop, a bordered copy looks complete. Any one link that shows its border counts.
+        self._flaws = np.zeros(len(gallery.items))
+        self._learn(links)
+
+        stars: list[list[int]] = []
+        free = np.ones(len(gallery.items), bool)
+        while trees := self._trees(np.flatnonzero(free[self._known.pairs].all(axis=1))):
+            stars += self._best_stars(trees)
+            free[self._known.pairs[[row for star in stars[-len(trees) :] for row in star]]] = False
+        rows = [row for star in stars for row in star]
+        self.links = Links(self._known.pairs[rows], self._known.evidence[rows])
+        """From each original to each of its copies."""
+        self.reasons = {int(self._known.pairs[star[0], 0]): self._reasons(star) for star in stars}
+
+    def _learn(self, links: Links) -> None:
+        leads = advantages(self._gallery, *links, self._job)
+        np.maximum.at(self._flaws, links.pairs, _FLAW_WEIGHT * additions(links.evidence))
+        both = _joined(links, Links(links.pairs[:, ::-1], reversed_evidence(links.evidence)))
+        for row, (first, second) in enumerate(both.pairs.tolist(), len(self._leads)):
+            self._rows[first, second] = row
+        self._known = _joined(self._known, both)
+        self._leads = np.concatenate([self._leads, leads, -leads])
+
+    def _trees(self, rows: Indices) -> list[_Tree]:
+        leaving: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for row, (first, second) in zip(
+            rows.tolist(), self._known.pairs[rows].tolist(), strict=True
+        ):
+            leaving[first].append((second, row))
+        steps, leads = square(self._known.evidence["map"]), self._leads.sum(axis=1).tolist()
+        trees: list[_Tree] = []
+        seen: set[int] = set()
+        for start in leaving:
+            if start in seen:
+                continue
+            tree = _Tree({start: np.eye(3)}, {start: 0.0})
+            for member in (queue := [start]):
+                for other, row in leaving[member]:
+                    if other not in tree.maps:
+                        tree.maps[other] = steps[row] @ tree.maps[member]
+                        tree.merits[other] = tree.merits[member] + leads[row]
+                        queue.append(other)
+            seen.update(queue)
+            trees.append(tree)
+        return trees
+
+    def _best_stars(self, trees: list[_Tree]) -> list[list[int]]:
+        """Merit summed along links is only a guess, so a few other centres get a try."""
+        tried = [[self._ranked(tree)[0]] for tree in trees]
+        stars = self._stars(trees, [centres[0] for centres in tried])
+        for _ in range(4):
+            rivals = {}
+            for n, (tree, star) in enumerate(zip(trees, stars, strict=True)):
+                if (rival := self._rival(tree, star, tried[n])) is not None:
+                    rivals[n] = rival
+                    tried[n].append(rival)
+            challengers = self._stars([trees[n] for n in rivals], list(rivals.values()))
+            for (n, rival), star in zip(rivals.items(), challengers, strict=True):
+                row = self._rows.get((int(self._known.pairs[stars[n][0], 0]), rival))
+                better = row is not None and self._gains([row])[0] > 0
+                if len(star) > len(stars[n]) - better * (1 + len(star) // 4):
+                    stars[n] = star
+        return stars
+
+    def _ranked(self, tree: _Tree) -> list[int]:
+        return sorted(tree.merits, key=lambda member: self._flaws[member] - tree.merits[member])
+
+    def _gains(self, rows: list[int]) -> Doubles:
+        """How much better an original each link's second would make than its first."""
+        gains: Doubles = self._leads[rows].sum(axis=1) + self._flaws[self._known.pairs[rows]] @ [
+            1,
+            -1,
+        ]
+        return gains
+
+    def _rival(self, tree: _Tree, star: list[int], tried: list[int]) -> int | None:
+        """A member that beats the centre or, if some fail the centre, the next in merit."""
+        if len(tree.maps) == 2:
+            return None
+        leads = self._gains(star)
+        if (
+            leads.max() > 0
+            and (best := int(self._known.pairs[star[leads.argmax()], 1])) not in tried
+        ):
+            return best
+        incomplete = len(star) < len(tree.maps) - 1 and len(tried) == 1
+        return self._ranked(tree)[1] if incomplete else None
+
+    def _stars(self, trees: list[_Tree], centres: list[int]) -> list[list[int]]:
+        """For each tree, the rows of the links from its centre that hold."""
+        spokes = [
+            [(c, m) for m in tree.maps if m != c] for tree, c in zip(trees, centres, strict=True)
+        ]
+        unseen = {
+            (centre, member): (tree.maps[member] @ np.linalg.inv(tree.maps[centre]))[:2]
+            for tree, pairs in zip(trees, spokes, strict=True)
+            for centre, member in pairs
+            if (centre, member) not in self._rows
+        }
+        if unseen:
+            pairs = np.array(list(unseen))
+            evidence, accepted = self._verifier.verify(pairs, np.array(list(unseen.values())))
+            self._rows |= dict.fromkeys(unseen)
+            self._learn(Links(pairs[accepted], evidence[accepted]))
+        return [[row for pair in star if (row := self._rows[pair]) is not None] for star in spokes]
+
+    def _reasons(self, star: list[int]) -> list[str]:
+        """What decides for the original against each of its copies."""
+        leads = -self._leads[star]
+        deciding = leads[leads.max(axis=1) > 0].argmax(axis=1).tolist()
+        return [reason for number, reason in enumerate(REASONS) if number in deciding]
 
 
-def _reasons(merits: dict[int, Doubles], original: int) -> list[str]:
-    """What decides it against each of the others."""
-    leads = merits[original] - np.array(list(merits.values()))
-    deciding = set(leads[leads.max(axis=1) > 0].argmax(axis=1).tolist())
-    return [reason for number, reason in enumerate(REASONS) if number in deciding]
-
-
-def _joined(parts: list[Links]) -> Links:
-    return Links(*(np.concatenate(values) for values in zip(*parts, strict=True)))
+def _joined(first: Links, second: Links) -> Links:
+    return Links(*(np.concatenate(values) for values in zip(first, second, strict=True)))

@@ -8,6 +8,7 @@ import os
 import numpy as np
 from PIL import Image
 
+from imgmotif import _core
 from imgmotif.arrays import Bytes
 from imgmotif.copies.records import FINGERPRINT
 from imgmotif.descriptors.collection import Collection
@@ -22,14 +23,21 @@ class Gallery:
         self.sizes = np.column_stack([self.facts["width"], self.facts["height"]]).astype(float)
         self.sides = np.sqrt(self.sizes.prod(axis=1))
         self.noise = records["noise"] / 16
-        self.blockiness = records["blockiness"] / 1000
+        # Any picture has a little by chance.
+        self.blockiness = np.maximum(records["blockiness"] / 1000, 0.1)
+        self.crispness = np.log(np.maximum(records["crispness"], 1) / 1000)
         self.tones = records["thumbnail"][:, 0]
         self.chroma = records["chroma"]
         self.colourfulness = np.abs(self.chroma).mean(axis=(1, 2, 3), dtype=np.float32)
         # A picture is often looked at several times in a row, once for each of its copies.
         self.grey = functools.lru_cache(8)(self._grey)
+        self.native_noise = functools.cache(self._native_noise)
 
-    def _grey(self, index: int, size: int) -> Bytes | None:
+    def _native_noise(self, index: int) -> float:
+        pixels = self._grey(index, None)
+        return 0.0 if pixels is None else _core.noise_level(pixels)
+
+    def _grey(self, index: int, size: int | None) -> Bytes | None:
         picture = Loader(size, self.max_pixels).reload(self.items[index])
         return picture and np.asarray(Image.fromarray(picture.pixels).convert("L"))
 

@@ -8,6 +8,7 @@ from imgmotif.arrays import Array, Bytes, Doubles, Indices
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import FRAMED
 from imgmotif.copies.transform import scalings
+from imgmotif.copies.verdict import LARGE_SIDE
 from imgmotif.runtime import Job
 
 REASONS = (
@@ -20,7 +21,16 @@ REASONS = (
     "largest file",
 )
 # Power above the smaller copy's finest detail, as a share of that in the octave below it.
-_ENLARGED = 0.06
+_ENLARGED = 0.048
+
+
+def additions(evidence: Array) -> Doubles:
+    """For both pictures of each pair, the share that is plainly a border, a page or a cover."""
+    around = np.where(
+        (evidence["shared"] < 0.95) & (evidence["framed"] > FRAMED), 1 - evidence["shared"], 0
+    )
+    added: Doubles = around + evidence["covered"] + evidence["filled"]
+    return added * (added > 0.03)
 
 
 def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> Doubles:
@@ -48,26 +58,36 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
         factor = max(stretches[row, 0], 1 / stretches[row, 1])
         pixels = gallery.grey(larger, round(gallery.sides[larger] * min(1, 1.2 / factor)))
         finest = gallery.sides[larger] / factor
-        return (
-            pixels is not None and _power_beyond(pixels, finest / np.sqrt(pixels.size)) < _ENLARGED
-        )
+        limit = _ENLARGED * min(factor, 1.7)
+        return pixels is not None and _power_beyond(pixels, finest / np.sqrt(pixels.size)) < limit
 
     enlarged = doubtful[np.array(list(job.map(is_enlarged, doubtful.tolist())), bool)]
     detail[enlarged] = -0.25 * np.sign(detail[enlarged])
 
-    # Resampling softens too, so these count only between copies on the same pixel grid.
+    # These figures are of whole pictures, so they count only between copies of one frame and size.
     alike = (np.abs(scale) < 0.03) & (outside.max(axis=1) == 0)
     noise = lead(gallery.noise[pairs])
-    noisy = np.abs(noise) > 1.2 + 40 * np.abs(evidence["sharpness"])
-    sharp = np.where(
-        alike & ~noisy & (np.abs(evidence["sharpness"]) > 0.025), evidence["sharpness"], 0
+    crisper = lead(gallery.crispness[pairs])
+    # Blurring lowers the estimate of noise too, but far less than it lowers crispness.
+    noisy = np.abs(noise) > 1.2 + 12 * np.abs(crisper)
+    # A large picture's noise is averaged away in its thumbnail, yet makes the larger file.
+    hidden = np.flatnonzero(
+        alike & (gallery.sides[pairs[:, 0]] > LARGE_SIDE) & (np.abs(complete) < 0.2) & (colour == 0)
     )
+    native = np.reshape(
+        list(job.map(gallery.native_noise, pairs[hidden].ravel().tolist())), (-1, 2)
+    )
+    noise[hidden] = lead(native)
+    noisy[hidden] = np.abs(noise[hidden]) > 4
+    # Heavy compression draws edges of its own, which pass for crispness.
     blocks = lead(gallery.blockiness[pairs])
+    blocky = alike & ~noisy & (np.abs(blocks) > 0.06 + 2 * np.abs(crisper))
+    sharp = np.where(alike & ~noisy & ~blocky & (np.abs(crisper) > 0.02), crisper, 0)
     statuses = [gallery.file_status(index) for index in pairs.ravel().tolist()]
     sizes = np.reshape([status.st_size if status else 0 for status in statuses], (-1, 2))
     return np.column_stack([
         complete, colour, detail, 3 * sharp, -0.6 * np.sign(noise) * noisy,
-        -0.2 * np.sign(blocks) * (alike & ~noisy & (sharp == 0) & (np.abs(blocks) > 0.06)),
+        -0.2 * np.sign(blocks) * blocky,
         0.01 * np.tanh(lead(np.log1p(sizes))),
     ])  # fmt: skip
 

@@ -12,11 +12,11 @@ from imgmotif.arrays import Array, Bytes, Doubles
 
 THUMBNAIL_SIDE = 88
 # Above this, what lies beyond the other picture is a border or a page.
-FRAMED = 0.42
+FRAMED = 0.52
 
 FINGERPRINT = np.dtype([
     ("keypoints", "V2048"), ("height", "u2"), ("width", "u2"), ("count", "u2"), ("noise", "u2"),
-    ("blockiness", "u2"), ("spare", "V6"), ("chroma", "i1", (8, 8, 2)),
+    ("blockiness", "u2"), ("crispness", "u2"), ("spare", "V4"), ("chroma", "i1", (8, 8, 2)),
     ("thumbnail", "u1", THUMBNAIL_SIDE**2),
 ])  # fmt: skip
 

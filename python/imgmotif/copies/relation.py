@@ -12,7 +12,8 @@ from imgmotif.copies.families import Links
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import square
 from imgmotif.copies.transform import Transform, in_pixels, scalings
-from imgmotif.copies.verifier import LARGE_SIDE, Verifier
+from imgmotif.copies.verdict import LARGE_SIDE
+from imgmotif.copies.verifier import Verifier
 
 
 class Relation(NamedTuple):
@@ -26,29 +27,41 @@ class Relation(NamedTuple):
 
 def edited(gallery: Gallery, links: Links, verifier: Verifier) -> list[Relation]:
     pairs, evidence = links
-    recoloured = _colour_change(gallery, links) > 3
+    recoloured = _colour_change(gallery, links) > 2 + 8 * (1 - evidence["shared"][:, 0])
     redundant = _holds_nothing_more(gallery, links, verifier) & ~recoloured
     colours = gallery.colourfulness[pairs]
-    # Outside the overlap, a border or a page has colours and grain of its own.
-    within = evidence["shared"][:, 1] > 0.97
-    noisy = (gallery.noise[pairs] @ [-1, 1] > 1.2) & (within | (evidence["beyond"][:, 1] < 0.4))
-    recoloured &= within
-    grey = (colours[:, 1] < 0.5) & (colours[:, 0] > 1)
+    found_in = {"grey": (colours[:, 1] < 0.5) & (colours[:, 0] > 1) & (evidence["negative"] == 0)}
+    # These are judged on whole pictures, so a border or a caption would mislead them.
+    hidden = (evidence["covered"] + evidence["filled"])[:, 1]
+    whole = (evidence["shared"][:, 1] > 0.97) & (hidden < 0.01) & (evidence["negative"] == 0)
+    noisy = (gallery.noise[pairs] @ [-1, 1] > 1.2) & (evidence["beyond"][:, 1] < 0.4)
+    retoned = whole & ~noisy & (evidence["tone_change"] > 6)
+    found_in["tones changed"] = retoned
+    found_in["colours changed"] = whole & ~noisy & ~retoned & recoloured
+    found_in["noisy"] = noisy
+    softer = gallery.crispness[pairs] @ [-1, 1] < -0.04
+    found_in["softer"] = whole & softer & (np.abs(np.log(gallery.sides[pairs]) @ [-1, 1]) < 0.02)
     relations = []
     for row, matrix in enumerate(in_pixels(evidence["map"], gallery.sizes[pairs])):
         found = evidence[row]
         transform = Transform.of(matrix, bool(found["negative"]))
-        resampled = transform.stretch > 1.04 or abs(transform.scale - 1) > 0.02
         words = [
             *_placement(found, transform),
-            *_damage(found, grey[row], recoloured[row], noisy[row], resampled),
+            *(word for word, rows in found_in.items() if rows[row]),
         ]
-        distance = round(float(1 - found["agreement"] * found["matched"] * found["shared"][0]), 4)
-        overlap = round(float(found["shared"][0]), 3)
+        if hidden[row] >= 0.01:
+            words.append(f"{hidden[row]:.0%} covered")
+        overlap = float(found["shared"][0])
+        distance = max(1 - float(found["agreement"] * found["matched"]) * overlap, 1e-4)
         description = ", ".join(words) or "recompressed or retouched"
         relations.append(
             Relation(
-                "edited", description, bool(redundant[row]), max(distance, 1e-4), overlap, transform
+                "edited",
+                description,
+                bool(redundant[row]),
+                round(distance, 4),
+                round(overlap, 3),
+                transform,
             )
         )
     return relations
@@ -72,44 +85,23 @@ def _placement(found: Array, transform: Transform) -> Iterator[str]:
         yield "warped"
     elif transform.stretch > 1.04:
         yield f"stretched {transform.stretch - 1:.0%}"
-
-
-def _damage(
-    found: Array, grey: bool, recoloured: bool, noisy: bool, resampled: bool
-) -> Iterator[str]:
-    hidden = float(found["covered"][1] + found["filled"][1])
-    if found["negative"]:
+    if transform.negative:
         yield "negative"
-    elif grey:
-        yield "grey"
-    elif hidden < 0.01 and found["tone_change"] > 6 and not noisy:
-        yield "tones changed"
-    elif hidden < 0.01 and recoloured and not noisy:
-        yield "colours changed"
-    if hidden >= 0.01:
-        yield f"{hidden:.0%} covered"
-    if noisy:
-        yield "noisy"
-    elif found["sharpness"] < -0.06 and found["shared"].min() > 0.97 and not resampled:
-        yield "softer"
 
 
 def _colour_change(gallery: Gallery, links: Links) -> Doubles:
-    """The colour that each copy has and its original has not, in the mean over their cells."""
+    """How far each copy's colours are from its original's; 0 for a grey copy."""
     first, second = (gallery.chroma[side].astype(np.float32) for side in links.pairs.T)
     y, x = (np.indices((8, 8)).reshape(2, -1) + 0.5) / 8
     back = np.linalg.inv(square(links.evidence["map"]))[:, :2]
     columns, rows = (back @ np.array([x, y, np.ones(64)]) * 8 - 0.5).clip(0, 7).transpose(1, 0, 2)
-    # Cells do not line up, so the colour may be anything between those of the cells around.
-    pair = np.arange(len(first))[:, None]
-    around = [
-        first[pair, down(rows + sy).astype(int), across(columns + sx).astype(int)]
-        for down, sy in ((np.floor, 0.1), (np.ceil, -0.1))
-        for across, sx in ((np.floor, 0.1), (np.ceil, -0.1))
+    # Cells do not line up, so only the mean of each quarter is compared.
+    under = first[
+        np.arange(len(first))[:, None], np.rint(rows).astype(int), np.rint(columns).astype(int)
     ]
-    own = second.reshape(-1, 64, 2)
-    excess = np.maximum(own - np.max(around, axis=0), np.min(around, axis=0) - own).clip(0)
-    change: Doubles = np.sqrt((excess**2).mean(axis=(1, 2))) * (np.abs(own).max(axis=(1, 2)) > 1)
+    quarters = (second - under.reshape(second.shape)).reshape(-1, 2, 4, 2, 4, 2).mean(axis=(2, 4))
+    coloured = gallery.colourfulness[links.pairs[:, 1]] > 0.5
+    change: Doubles = np.sqrt((quarters**2).mean(axis=(1, 2, 3))) * coloured
     return change
 
 
@@ -118,7 +110,7 @@ def _holds_nothing_more(gallery: Gallery, links: Links, verifier: Verifier) -> M
     pairs, evidence = links
     longest, _ = scalings(evidence["map"], gallery.sizes[pairs]).T
     blocks = gallery.blockiness[pairs]
-    same_size = longest > 0.9
+    same_size = (longest > 0.9) & (evidence["shared"][:, 0] > 0.98)
     plain = (
         (evidence["shared"][:, 1] > 0.995)
         & (longest < 1.01)
@@ -126,7 +118,7 @@ def _holds_nothing_more(gallery: Gallery, links: Links, verifier: Verifier) -> M
         & ((evidence["covered"] + evidence["filled"]).sum(axis=1) == 0)
         & (evidence["tone_change"] < 4)
         & (gallery.noise[pairs] @ [-1, 1] < 1.2)
-        & ~(same_size & (evidence["shared"][:, 0] > 0.98) & (evidence["sharpness"] > 0.015))
+        & ~(same_size & (gallery.crispness[pairs] @ [-1, 1] > 0.01))
         & ~(same_size & (blocks[:, 0] > blocks[:, 1] + 0.06))
         & ~(same_size & (gallery.noise[pairs] @ [-1, 1] > 0.4))
         & ~gallery.facts["deep"][pairs[:, 1]]
