@@ -69,15 +69,8 @@ def planted(data: Path, work: Path) -> Iterator[Figure]:
 
 
 def copies(data: Path, work: Path) -> Iterator[Figure]:
-    skipped = set((data / "wang-reshots.txt").read_text().split())
-    sources = [path for path in make_copies.pictures(data / "wang") if path.name not in skipped]
-    for name, edits, floor in (
-        ("", make_copies.EDITS, 0.99),
-        ("hard ", make_copies.HARD_EDITS, 0.9),
-    ):
-        out = (work / f"{name}copies".replace(" ", "-")).resolve()
-        if not out.exists():
-            make_copies.build(sources, out, 400, 0, edits)
+    for name, floor in (("", 0.99), ("hard ", 0.9)):
+        out = sets.with_copies(data, work, hard=bool(name))
         found = imgmotif.find_copies(out / "images")
         result = score.score_pairs(paths_of(found), score.read_column(out / "truth.csv", "group"))
         yield Figure(f"Copies, {name}precision", result.precision, 0.99)
@@ -117,7 +110,26 @@ def unfitted(data: Path, work: Path) -> Iterator[Figure]:
         )
 
 
-PARTS = {part.__name__: part for part in (retrieval, groups, planted, copies, invariance, unfitted)}
+def feedback(data: Path, work: Path) -> Iterator[Figure]:
+    """Precision at 20 on WANG, before and after each of the first 20 is marked by its class."""
+    for method in ("auto", "qms"):
+        collection = imgmotif.collect(data / "wang", method=method)
+        shares = []
+        for query in (item.path for item in collection.items[::5]):
+            first = imgmotif.search(query, collection, top=20)
+            right = [hit for hit in first if hit.path.parent == query.parent]
+            wrong = [hit for hit in first if hit not in right]
+            second = imgmotif.search(query, collection, top=20, relevant=right, irrelevant=wrong)
+            shares.append([len(right), sum(hit.path.parent == query.parent for hit in second)])
+        before, after = np.mean(shares, axis=0) / 20
+        yield Figure(f"Feedback, {method}, before", before)
+        yield Figure(f"Feedback, {method}, after one round", after, before + 0.02)
+
+
+PARTS = {
+    part.__name__: part
+    for part in (retrieval, groups, planted, copies, invariance, unfitted, feedback)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

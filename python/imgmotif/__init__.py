@@ -1,5 +1,8 @@
 """Find what recurs in a collection of images: no query, no labels, no neural network."""
 
+from importlib import import_module
+from types import ModuleType
+
 from imgmotif import distance, peano, sax, wavelet
 from imgmotif.api.copies import find_copies
 from imgmotif.api.describing import SkippedWarning, collect, describe
@@ -14,11 +17,22 @@ from imgmotif.descriptors.peano import MCM, QMS
 from imgmotif.descriptors.profiles import ESAX, SAX
 from imgmotif.distance import Measure
 from imgmotif.files import Item, Skipped
+from imgmotif.index.database import IndexFileError
+from imgmotif.index.store import Index
+from imgmotif.index.updating import Changes
 from imgmotif.output.results import Copies, Copy, Evaluation, Group, Hit, Hits, Match, Motifs
 from imgmotif.runtime import set_vector_level, vector_level, vector_levels
 from imgmotif.scoring import Scores
 
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> ModuleType:
+    # These two need extras, so they are imported only when asked for.
+    if name in ("learn", "plot"):
+        return import_module(f"imgmotif.{name}")
+    raise AttributeError(f"module 'imgmotif' has no attribute {name!r}")
+
 
 __all__ = [
     "CQTWP",
@@ -27,6 +41,7 @@ __all__ = [
     "QMS",
     "SAX",
     "Auto",
+    "Changes",
     "Collection",
     "Copies",
     "Copy",
@@ -34,6 +49,8 @@ __all__ = [
     "Group",
     "Hit",
     "Hits",
+    "Index",
+    "IndexFileError",
     "Item",
     "Match",
     "Measure",

@@ -70,13 +70,22 @@ class Source(NamedTuple):
     held: bool = False
     """Whether the caller keeps it in memory anyway."""
     problem: str | None = None
+    status: os.stat_result | None = None
+
+    def origin(self) -> dict[str, Any]:
+        """The fields of an item that say that it came from here."""
+        if isinstance(self.content, str):
+            return {"path": Path(self.content)}
+        return {"index": self.position, "image": self.content if self.held else None}
 
 
-def gather(images: Images, *, repeats: bool = False) -> Iterable[Source]:
+def gather(
+    images: Images, *, repeats: bool = False, seen: set[tuple[int, int]] | None = None
+) -> Iterable[Source]:
     """What there is to read, as a list unless `images` is a stream.
 
     Folders are searched to any depth, in order of path. A file reached twice is given once,
-    unless `repeats` is set and the caller named it twice.
+    unless `repeats` is set and the caller named it twice. Files in `seen` are left out too.
     """
     if is_path(images) and not os.path.lexists(images):
         raise FileNotFoundError(errno.ENOENT, "No such file or folder", os.fspath(images))
@@ -84,7 +93,7 @@ def gather(images: Images, *, repeats: bool = False) -> Iterable[Source]:
     if not isinstance(entries, Iterable):
         raise TypeError(f"images must be a path, an image or an iterable of them, not {images!r}")
     held = isinstance(entries, Sequence | np.ndarray)
-    sources = _expand(entries, held, repeats)
+    sources = _expand(entries, held, repeats, set() if seen is None else seen)
     return list(sources) if held or isinstance(entries, set | frozenset) else sources
 
 
@@ -104,8 +113,9 @@ def is_single(images: object) -> bool:
     return is_path(images) or isinstance(images, Image.Image)
 
 
-def _expand(entries: Iterable[object], held: bool, repeats: bool) -> Iterator[Source]:
-    seen: set[tuple[int, int]] = set()
+def _expand(
+    entries: Iterable[object], held: bool, repeats: bool, seen: set[tuple[int, int]]
+) -> Iterator[Source]:
     for position, entry in enumerate(entries):
         if isinstance(entry, Image.Image | np.ndarray):
             yield Source(entry, position, held)
@@ -137,7 +147,7 @@ def _walk(root: str, position: int, seen: set[tuple[int, int]]) -> list[Source]:
                 paths += [entry.path for entry in reversed(entries) if not entry.is_symlink()]
                 links += [entry.path for entry in entries if entry.is_symlink()]
             elif stat.S_ISREG(status.st_mode):
-                found.append(Source(path, place))
+                found.append(Source(path, place, False, None, status))
             elif path is root:
                 found.append(Source(path, place, problem="not a regular file"))
         except OSError as error:

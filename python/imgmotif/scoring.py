@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from imgmotif import extras
 from imgmotif.arrays import Array, Doubles, Indices, Mask
 
 RECALL_LEVELS = np.linspace(0.05, 1, 20)
@@ -100,7 +100,7 @@ def discriminate(descriptors: Array, classes: Indices) -> tuple[float | None, Pr
     sizes = np.bincount(classes + 1)
     usable = (classes >= 0) & (sizes[classes + 1] >= 3)
     rows, classes = descriptors[usable].astype(float), classes[usable]
-    if len(np.unique(classes)) < 2 or find_spec("sklearn") is None:
+    if len(np.unique(classes)) < 2 or extras.missing("learn"):
         return None, None
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
     from sklearn.model_selection import StratifiedKFold

@@ -5,13 +5,13 @@ from __future__ import annotations
 import itertools
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Unpack
 
 import numpy as np
 
 from imgmotif import checks
-from imgmotif.api.describing import Run, Running
+from imgmotif.api.describing import Inputs, Run
 from imgmotif.copies import relation
 from imgmotif.copies.families import Families, link
 from imgmotif.copies.gallery import Gallery
@@ -19,19 +19,19 @@ from imgmotif.copies.identity import Identity
 from imgmotif.copies.records import Fingerprint
 from imgmotif.copies.relation import Relation
 from imgmotif.copies.verifier import Verifier
-from imgmotif.descriptors.collection import Collection, Describer, Description, describe_each
-from imgmotif.files import Images, Skipped, Source, gather
+from imgmotif.descriptors.collection import Collection, Describer, Description
+from imgmotif.files import Skipped
 from imgmotif.output.results import Copies, Copy, Group
-from imgmotif.runtime import Job
+from imgmotif.runtime import Job, Running
 
 _SAME_BYTES = Relation("same bytes", "same bytes", True)
 _SAME_PIXELS = Relation("same pixels", "same pixels", True)
 
 
 def find_copies(
-    images: Images,
+    images: Inputs,
     *,
-    against: Images | None = None,
+    against: Inputs | None = None,
     top: int | None = None,
     **running: Unpack[Running],
 ) -> Copies:
@@ -42,59 +42,52 @@ def find_copies(
     run = Run(**running)
     if top is not None:
         checks.whole_number("top", top, 1)
-    collection, own = _fingerprints(run, images, against)
+    collection, others = _fingerprints(run, images, against)
     gallery = Gallery(collection, run.max_pixels)
     groups = _groups(gallery, run.job)
     leaks = None
     if against is not None:
-        groups = [g for g in groups if len({index < own for index, _ in g}) == 2]
-        leaked = [index < own for group in groups for index, _ in group]
+        groups = [g for g in groups if len({index >= others for index, _ in g}) == 2]
+        leaked = [index >= others for group in groups for index, _ in group]
         leaks = {
-            "images": own,
+            "images": len(collection) - others,
             "images_leaked": leaked.count(True),
-            "against": len(collection) - own,
+            "against": others,
             "against_leaked": leaked.count(False),
         }
     return Copies(
         images=len(collection),
         groups=tuple(
-            Group(rank, tuple(_members(gallery, group, None if against is None else own)))
+            Group(rank, tuple(_members(gallery, group, None if against is None else others)))
             for rank, group in enumerate(groups[:top], 1)
         ),
         leaks=leaks,
         featureless=[collection.items[i] for i in np.flatnonzero(collection.featureless).tolist()],
+        notes=run.job.notes,
         skipped=collection.skipped,
         settings={"method": Fingerprint.name, "against": against is not None},
     )
 
 
-def _fingerprints(run: Run, images: Images, against: Images | None) -> tuple[Collection, int]:
-    """Both collections as one, and how many items came from the first."""
-    others = [] if against is None else _held(gather(against))
-    # A folder inside the other one would otherwise match itself.
-    places = {_place(source) for source in others} - {None}
-    sources = [s for s in _held(gather(images)) if not places or _place(s) not in places]
+def _fingerprints(run: Run, images: Inputs, against: Inputs | None) -> tuple[Collection, int]:
+    """Both collections as one, `against` first, and how many items that has."""
     describer = Describer(Fingerprint(), max_pixels=run.max_pixels)
-    counts = []
-
-    def results() -> Iterator[Description | Skipped]:
-        for _, found in describe_each(sources + others, describer, run.job):
-            counts.append(sum(isinstance(result, Description) for result in found))
-            yield from found
-
-    return Collection.from_results(results(), describer), sum(counts[: len(sources)])
-
-
-def _held(sources: Iterable[Source]) -> list[Source]:
-    """Verifying goes back to the pixels, so even a stream's images have to be kept."""
-    return [source._replace(held=True) for source in sources]
+    others = [] if against is None else list(run.results(against, describer, hold=True))
+    # A folder inside the other one would otherwise match itself.
+    places = {_place(result) for result in others} - {None}
+    # Verifying goes back to the pixels, so even a stream's images have to be held.
+    own = (
+        r
+        for r in run.results(images, describer, hold=True)
+        if not places or _place(r) not in places
+    )
+    count = sum(isinstance(result, Description) for result in others)
+    return Collection.from_results(itertools.chain(others, own), describer), count
 
 
-def _place(source: Source) -> tuple[str, str] | None:
-    if not isinstance(source.content, str):
-        return None
-    folder, name = os.path.split(source.content)
-    return os.path.realpath(folder), name
+def _place(result: Description | Skipped) -> tuple[str, str] | None:
+    path = (result if isinstance(result, Skipped) else result.item).path
+    return (os.path.realpath(path.parent), path.name) if path else None
 
 
 def _groups(gallery: Gallery, job: Job) -> list[list[tuple[int, Relation]]]:
@@ -135,7 +128,7 @@ def _groups(gallery: Gallery, job: Job) -> list[list[tuple[int, Relation]]]:
 
 
 def _members(
-    gallery: Gallery, group: list[tuple[int, Relation]], own: int | None
+    gallery: Gallery, group: list[tuple[int, Relation]], others: int | None
 ) -> Iterator[Copy]:
     kept = gallery.file_status(group[0][0])
     for index, found in group:
@@ -144,7 +137,7 @@ def _members(
         partial = item.page is not None or item.frame is not None or gallery.facts["deep"][index]
         redundant = found.redundant and (found is _SAME_BYTES or not partial)
         # With `against`, a file can meet a link to itself, which would break if it were deleted.
-        if redundant and own is not None and kept and (status := gallery.file_status(index)):
+        if redundant and others is not None and kept and (status := gallery.file_status(index)):
             redundant = not os.path.samestat(kept, status)
         yield Copy(
             **item.place(),
@@ -156,5 +149,5 @@ def _members(
             transform=found.transform,
             width=int(gallery.facts["width"][index]),
             height=int(gallery.facts["height"][index]),
-            side=None if own is None else "images" if index < own else "against",
+            side=None if others is None else "images" if index >= others else "against",
         )

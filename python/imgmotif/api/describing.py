@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import warnings
-from typing import TypedDict, Unpack
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias, Unpack
 
 from imgmotif import checks
 from imgmotif.arrays import Array
 from imgmotif.descriptors import registry
-from imgmotif.descriptors.collection import Collection, Describer, describe_each
+from imgmotif.descriptors.collection import Collection, Describer, Description, describe_each
 from imgmotif.descriptors.method import Method
 from imgmotif.distance import Measure
-from imgmotif.files import Images, Skipped, gather
+from imgmotif.files import Images, PathLike, Skipped, gather
+from imgmotif.index.store import Index
 from imgmotif.pixels.loader import MAX_PIXELS
-from imgmotif.runtime import Job, Progress
+from imgmotif.runtime import Job, Progress, Running
 
-
-class Running(TypedDict, total=False):
-    """How a job runs. None of these changes the result for an image that is read."""
-
-    max_pixels: int
-    threads: int | None
-    progress: Progress | None
+Inputs: TypeAlias = Images | Index | Sequence[Index | PathLike]
 
 
 class Options(Running, total=False):
@@ -50,49 +46,79 @@ class Run:
         max_pixels: int = MAX_PIXELS,
         threads: int | None = None,
         progress: Progress | None = None,
+        client: Any = None,
+        exact: bool = False,
     ) -> None:
-        self.job = Job(threads, progress)
+        self.job = Job(threads, progress, client, exact)
         self.max_pixels = checks.whole_number("max_pixels", max_pixels, 1)
         self.objects = checks.flag("objects", objects)
         self._method, self._measure, self._orientation = method, measure, orientation
 
-    def method(self, fallback: Method | None = None) -> Method:
-        chosen = (fallback or "auto") if self._method is None else self._method
-        return registry.oriented(registry.resolve(chosen, self._measure), self._orientation)
-
-    def collect(self, images: Images | Collection, *, in_order: bool = False) -> Collection:
-        """With `in_order`, rows must line up with the input, so a bad entry is an error."""
+    def describer(self, images: Inputs | Collection) -> Describer:
+        """What the options ask for. Where they are silent, a collection or an index decides."""
+        stored = None
         if isinstance(images, Collection):
             if self.objects and not images.objects:
                 raise checks.ArgumentError("objects=True, but the collection holds whole images")
-            return images.compared_by(self.method(images.method))
-        describer = Describer(self.method(), "each" if self.objects else "none", self.max_pixels)
-        return self.describe(images, describer, in_order=in_order)
+            stored = Describer(images.method, "each" if images.objects else "none")
+        elif self._method is None and (indexes := _split(images)[0]):
+            stored = indexes[0].default()
+        chosen = (stored.method if stored else "auto") if self._method is None else self._method
+        method = registry.oriented(registry.resolve(chosen, self._measure), self._orientation)
+        objects = "each" if self.objects else stored.objects if stored else "none"
+        return Describer(method, objects, self.max_pixels)
 
-    def describe(self, images: Images, describer: Describer, *, in_order: bool) -> Collection:
-        outcomes = describe_each(gather(images, repeats=in_order), describer, self.job)
-
-        def checked(result: Skipped, named: bool) -> Skipped:
-            if in_order and named:
-                raise ValueError(f"{result.label}: {result.reason}")
-            if in_order:
-                warnings.warn(f"skipped {result.label}: {result.reason}", SkippedWarning, 6)
-            return result
-
-        results = (
-            checked(result, source.position is not None) if isinstance(result, Skipped) else result
-            for source, results in outcomes
-            for result in results
+    def collect(self, images: Inputs | Collection, *, in_order: bool = False) -> Collection:
+        describer = self.describer(images)
+        if isinstance(images, Collection):
+            return images.compared_by(describer.method)
+        return Collection.from_results(
+            self.results(images, describer, in_order=in_order), describer
         )
-        return Collection.from_results(results, describer)
+
+    def results(
+        self, images: Inputs, describer: Describer, *, in_order: bool = False, hold: bool = False
+    ) -> Iterator[Description | Skipped]:
+        """With `in_order`, rows must line up with the input, so a bad entry is an error.
+
+        With `hold`, items keep even the images that came from a stream.
+        """
+        indexes, others = _split(images)
+        seen: set[tuple[int, int]] = set()
+        for index in indexes:
+            yield from index.read(describer, self.job, seen)
+        sources = gather(others, repeats=in_order, seen=seen)
+        if hold:
+            sources = [source._replace(held=True) for source in sources]
+        for source, results in describe_each(sources, describer, self.job):
+            for result in results:
+                if in_order and isinstance(result, Skipped):
+                    if source.position is not None:
+                        raise ValueError(f"{result.label}: {result.reason}")
+                    warnings.warn(f"skipped {result.label}: {result.reason}", SkippedWarning, 5)
+                yield result
+
+    def settings(self, method: Method) -> dict[str, Any]:
+        """For a result, once its job is done."""
+        search = "approximate" if self.job.approximate else "exact"
+        return registry.settings_of(method) | {"search": search}
 
 
-def collect(images: Images, **options: Unpack[Options]) -> Collection:
+def _split(images: Inputs) -> tuple[list[Index], Any]:
+    if isinstance(images, Index):
+        return [images], []
+    if not isinstance(images, list | tuple):
+        return [], images
+    indexes = [entry for entry in images if isinstance(entry, Index)]
+    return indexes, [entry for entry in images if not isinstance(entry, Index)]
+
+
+def collect(images: Inputs, **options: Unpack[Options]) -> Collection:
     """Describe images once, to use in several calls. Bad files are listed in `.skipped`."""
     return Run(**options).collect(images)
 
 
-def describe(images: Images, **options: Unpack[Options]) -> Array:
+def describe(images: Inputs, **options: Unpack[Options]) -> Array:
     """A matrix with one descriptor for each image, in input order.
 
     A folder is read in order of path, and each page of a TIFF has a row; `collect` also tells

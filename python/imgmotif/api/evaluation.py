@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from imgmotif import checks, distance, scoring
-from imgmotif.api.describing import Run, Running
+from imgmotif.api.describing import Run
 from imgmotif.arrays import Bytes, Doubles, Indices, Mask
 from imgmotif.descriptors import registry
 from imgmotif.descriptors.collection import Collection, Describer
@@ -27,7 +27,7 @@ from imgmotif.pixels.loader import Loader
 from imgmotif.ranking.distinct import Distinct
 from imgmotif.ranking.graph import Graph
 from imgmotif.ranking.ranker import Ranker
-from imgmotif.runtime import Job
+from imgmotif.runtime import Job, Running
 
 MOST_QUERIES = 2000
 _RANKED_AT_ONCE = 2**21
@@ -120,7 +120,7 @@ def _described(
             start = time.perf_counter()
             seen = method if kind == "none" else _Distorted(method, kind)
             describer = Describer(seen, "each" if run.objects else "none", run.max_pixels)
-            collection = run.describe(folder, describer, in_order=False)
+            collection = Collection.from_results(run.results(folder, describer), describer)
             seconds = time.perf_counter() - start
         yield method, dataclasses.replace(collection, method=method), seconds
 
@@ -143,10 +143,7 @@ class _Trial:
         self.collection, self.classes, self.queries = collection, classes, queries
         self.job, self.depth = job, depth
         self.distinct = Distinct.of(collection)
-        self.point_of = np.empty(len(collection), np.int64)
-        self.point_of[self.distinct.items] = np.repeat(
-            np.arange(len(self.distinct)), self.distinct.counts
-        )
+        self.point_of = self.distinct.point_of
         self.heads = np.empty((0, depth), np.int64)
         """The start of each query's ranking, for pooled recall."""
 

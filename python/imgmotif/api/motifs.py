@@ -7,11 +7,9 @@ from typing import Unpack
 import numpy as np
 
 from imgmotif import checks, distance
-from imgmotif.api.describing import Options, Run
+from imgmotif.api.describing import Inputs, Options, Run
 from imgmotif.arrays import Indices
 from imgmotif.descriptors.collection import Collection
-from imgmotif.descriptors.registry import settings_of
-from imgmotif.files import Images
 from imgmotif.grouping.levels import LEVELS, motifs_of
 from imgmotif.grouping.radius import motifs_within
 from imgmotif.output.results import Group, Match, Motifs
@@ -21,7 +19,7 @@ from imgmotif.ranking.graph import Graph
 
 
 def find_motifs(
-    images: Images | Collection,
+    images: Inputs | Collection,
     *,
     top: int | None = None,
     radius: float | None = None,
@@ -56,8 +54,9 @@ def find_motifs(
         ),
         closest_pair=_closest_pair(collection, distinct, graph),
         featureless=[collection.items[i] for i in np.flatnonzero(collection.featureless).tolist()],
+        notes=run.job.notes,
         skipped=collection.skipped,
-        settings=settings_of(collection.method)
+        settings=run.settings(collection.method)
         | {"grouping": grouping, "radius": radius, "objects": collection.objects},
     )
 

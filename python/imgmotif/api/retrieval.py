@@ -2,34 +2,45 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
 from typing import Unpack
 
+import numpy as np
+
 from imgmotif import checks
-from imgmotif.api.describing import Options, Run
+from imgmotif.api.describing import Inputs, Options, Run
+from imgmotif.arrays import Indices
 from imgmotif.descriptors.collection import Collection, Describer, External
-from imgmotif.descriptors.method import Method
-from imgmotif.descriptors.registry import settings_of
 from imgmotif.distance import Neighbors
-from imgmotif.files import Images
+from imgmotif.files import Images, Item, PathLike
+from imgmotif.index.store import Index
 from imgmotif.output.results import Hit, Hits
 from imgmotif.ranking.cache import graph_of
+from imgmotif.ranking.distinct import Distinct
+from imgmotif.ranking.feedback import refine
 from imgmotif.ranking.neighbours import item_neighbours
-from imgmotif.ranking.ranker import Ranker
+from imgmotif.ranking.ranker import SURROUNDINGS, Ranker
 
 
 def search(
     query: Images | Collection,
-    images: Images | Collection,
+    images: Inputs | Collection,
     *,
     top: int | None = None,
     radius: float | None = None,
     rerank: bool | None = None,
+    relevant: Iterable[Item | PathLike] = (),
+    irrelevant: Iterable[Item | PathLike] = (),
     **options: Unpack[Options],
 ) -> Hits:
     """The images most like a query, or like each of many: the `top` 10, or all within `radius`.
 
     `rerank` lets the collection's own neighbour graph improve the order, so that distances need
     not rise down the list. It is on for the method "auto", unless there is a radius.
+    `relevant` and `irrelevant` are earlier hits, or their paths, and refine a search for one query.
     With `objects`, each query is taken as one object.
     """
     run = Run(**options)
@@ -38,19 +49,27 @@ def search(
     if radius is not None:
         radius = checks.non_negative("radius", radius)
     # The queries go first, so that a bad one is reported before the long part of the job.
-    if isinstance(images, Collection):
-        collection = run.collect(images)
-        queries = _queries(run, query, collection.method, collection.objects)
-    else:
-        queries = _queries(run, query, run.method(), run.objects)
-        collection = run.collect(images)
+    describer = run.describer(images)
+    queries = _queries(run, query, describer)
+    marks = list(relevant), list(irrelevant)
+    if any(marks) and (len(queries) != 1 or radius is not None):
+        raise checks.ArgumentError("relevant and irrelevant need a single query and no radius")
+    near = None
+    if isinstance(images, Index) and radius is None and not any(marks):
+        near = images.read_near(
+            queries.descriptors, max(2 * (top or 0), SURROUNDINGS), describer, run.job
+        )
+    collection = Collection.from_results(near[0], describer) if near else run.collect(images)
     distinct, graph = graph_of(collection, run.job)
     ranker = Ranker(graph, rerank)
     limit = top or (10 if radius is None else len(collection))
+    if any(marks):
+        right, wrong = (_points_of(marked, collection, distinct) for marked in marks)
+        found = [refine(ranker, queries.descriptors, right, wrong, limit)]
+    else:
+        found = ranker.search(queries.descriptors, limit, radius)
     hits = []
-    for asked, (points, distances) in zip(
-        queries.items, ranker.search(queries.descriptors, limit, radius), strict=True
-    ):
+    for asked, (points, distances) in zip(queries.items, found, strict=True):
         items, positions = distinct.expand(points, limit)
         hits += [
             Hit(**collection.items[item].place(), distance=apart, rank=rank, query=asked)
@@ -59,19 +78,39 @@ def search(
             )
         ]
     return Hits(
-        images=len(collection),
+        images=near[1] if near else len(collection),
         matches=tuple(hits),
         queries=queries.items,
+        notes=run.job.notes,
         skipped=[*queries.skipped, *collection.skipped],
-        settings=settings_of(collection.method) | {"top": top, "radius": radius},
+        settings=run.settings(collection.method) | {"top": top, "radius": radius},
     )
 
 
-def _queries(run: Run, query: Images | Collection, method: Method, objects: bool) -> Collection:
+def _points_of(
+    marked: list[Item | PathLike], collection: Collection, distinct: Distinct
+) -> Indices:
+    def key(item: Item) -> tuple[object, ...]:
+        return item.path and os.path.abspath(item.path), item.index, item.page, item.box
+
+    items = [entry if isinstance(entry, Item) else Item(path=Path(entry)) for entry in marked]
+    names = {item.path.name for item in items if item.path}
+    known = {
+        key(item): number
+        for number, item in enumerate(collection.items)
+        if item.path is None or item.path.name in names
+    }
+    if missing := [item.label for item in items if key(item) not in known]:
+        raise checks.ArgumentError(f"a marked image is not in the collection: {missing[0]}")
+    return np.unique(distinct.point_of[[known[key(item)] for item in items]])
+
+
+def _queries(run: Run, query: Images | Collection, describer: Describer) -> Collection:
     if isinstance(query, Collection):
-        return query if isinstance(method, External) else query.compared_by(method)
-    describer = Describer(method, "all" if objects else "none", run.max_pixels)
-    queries = run.describe(query, describer, in_order=False)
+        is_external = isinstance(describer.method, External)
+        return query if is_external else query.compared_by(describer.method)
+    whole = replace(describer, objects="none" if describer.objects == "none" else "all")
+    queries = Collection.from_results(run.results(query, whole), whole)
     if len(queries) == 0:
         causes = (f"the query {entry.label}: {entry.reason}" for entry in queries.skipped)
         raise ValueError(next(causes, f"the query holds no image: {query}"))
@@ -79,7 +118,7 @@ def _queries(run: Run, query: Images | Collection, method: Method, objects: bool
 
 
 def neighbors(
-    images: Images | Collection,
+    images: Inputs | Collection,
     *,
     k: int | None = None,
     rerank: bool | None = None,

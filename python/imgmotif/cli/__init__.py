@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 
 from imgmotif.checks import ArgumentError
-from imgmotif.cli.commands import app
+from imgmotif.cli import commands  # noqa: F401  (registers them)
+from imgmotif.cli.app import app
 from imgmotif.cli.console import say
 
 

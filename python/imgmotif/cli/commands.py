@@ -2,149 +2,149 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
-from importlib.util import find_spec
+import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Option
 
 import imgmotif
-from imgmotif import _core
+from imgmotif import _core, extras
 from imgmotif.checks import ArgumentError
 from imgmotif.cli import options as opt
-from imgmotif.cli.console import progress_bar, say
+from imgmotif.cli.app import Describing, Resources, command
+from imgmotif.cli.console import list_left_out, say
 from imgmotif.cli.destination import Destination
 from imgmotif.descriptors import registry
+from imgmotif.output.results import to_json
+from imgmotif.output.text import count, printable
 from imgmotif.pixels import formats
 from imgmotif.pixels.distortion import DISTORTIONS
-from imgmotif.pixels.loader import MAX_PIXELS
-
-app = Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"imgmotif {imgmotif.__version__}")
-        raise Exit
-
-
-@app.callback()
-def root(
-    version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Find what recurs in a collection of images."""
-
-
-@app.command()
+@command
 def find(
     paths: opt.Paths = None,
+    *,
+    index: opt.IndexFile = None,
     top: Annotated[int | None, Option(metavar="K", help="Only the K largest motifs.")] = None,
-    radius: Annotated[
-        float | None,
-        Option(metavar="R", help="Group by distance from a centre, as the paper does."),
-    ] = None,
     grouping: opt.Grouping = None,
-    method: opt.MethodName = "auto",
-    measure: opt.MeasureName = None,
-    parameters: opt.Parameters = None,
-    orientation: opt.Orientation = None,
-    objects: opt.Objects = False,
-    form: opt.Form = None,
-    output: opt.Output = None,
-    threads: opt.Threads = None,
-    max_pixels: opt.MaxPixels = MAX_PIXELS,
+    radius: Annotated[
+        float | None, Option(metavar="R", help="Group by distance from a centre instead.")
+    ] = None,
+    describing: Describing,
+    destination: Destination,
+    resources: Resources,
 ) -> None:
     """Find groups of look-alike images, the largest first."""
-    destination = Destination(form, output)
-    with progress_bar() as progress:
+    with resources.running() as running:
         motifs = imgmotif.find_motifs(
-            opt.existing(paths),
+            opt.inputs(paths, index),
             top=top,
             radius=radius,
             grouping=grouping,
-            method=registry.build(method, measure, opt.parse_parameters(parameters)),
-            orientation=orientation,
-            objects=objects,
-            threads=threads,
-            max_pixels=max_pixels,
-            progress=progress,
+            **describing.options(),
+            **running,
         )
     destination.deliver(motifs)
 
 
-@app.command()
+@command
 def search(
-    query: Annotated[Path, Argument(help="An image, or a folder of them.")],
+    query: Annotated[Path, Argument(metavar="QUERY", help="An image, or a folder of them.")],
     paths: opt.Paths = None,
+    *,
+    index: opt.IndexFile = None,
     top: Annotated[int | None, Option(metavar="K", help="The K best. Default: 10.")] = None,
     radius: Annotated[float | None, Option(metavar="R", help="All within this distance.")] = None,
-    method: opt.MethodName = "auto",
-    measure: opt.MeasureName = None,
-    parameters: opt.Parameters = None,
-    orientation: opt.Orientation = None,
-    objects: opt.Objects = False,
-    form: opt.Form = None,
-    output: opt.Output = None,
-    threads: opt.Threads = None,
-    max_pixels: opt.MaxPixels = MAX_PIXELS,
+    describing: Describing,
+    destination: Destination,
+    resources: Resources,
 ) -> None:
     """Find the images most like a query."""
-    destination = Destination(form, output)
-    with progress_bar() as progress:
+    with resources.running() as running:
         hits = imgmotif.search(
             query,
-            opt.existing(paths),
+            opt.inputs(paths, index),
             top=top,
             radius=radius,
-            method=registry.build(method, measure, opt.parse_parameters(parameters)),
-            orientation=orientation,
-            objects=objects,
-            threads=threads,
-            max_pixels=max_pixels,
-            progress=progress,
+            **describing.options(),
+            **running,
         )
     destination.deliver(hits)
 
 
-@app.command()
+@command
 def copies(
     paths: opt.Paths = None,
+    *,
+    index: opt.IndexFile = None,
     against: Annotated[
         list[Path] | None,
-        Option(metavar="PATH", help="Report only matches with this other collection. Repeatable."),
+        Option(metavar="PATH", help="Report only matches with this folder or index. Repeatable."),
     ] = None,
     top: Annotated[int | None, Option(metavar="K", help="Only the K largest groups.")] = None,
-    form: opt.Form = None,
-    output: opt.Output = None,
-    threads: opt.Threads = None,
-    max_pixels: opt.MaxPixels = MAX_PIXELS,
+    destination: Destination,
+    resources: Resources,
 ) -> None:
     """Find files that are the same picture, however edited. Deletes nothing."""
-    destination = Destination(form, output)
-    with progress_bar() as progress:
-        groups = imgmotif.find_copies(
-            opt.existing(paths),
-            against=opt.existing(against) if against else None,
-            top=top,
-            threads=threads,
-            max_pixels=max_pixels,
-            progress=progress,
-        )
+    with resources.running() as running:
+        others = opt.inputs(against) if against else None
+        groups = imgmotif.find_copies(opt.inputs(paths, index), against=others, top=top, **running)
     destination.deliver(groups)
 
 
-@app.command()
+@command
+def index(
+    file: Annotated[Path, Argument(metavar="FILE", help="The index, such as scans.imx.")],
+    paths: opt.Paths = None,
+    *,
+    remove: Annotated[
+        list[Path] | None, Option(metavar="PATH", help="Forget this. Repeatable.")
+    ] = None,
+    merge: Annotated[
+        list[Path] | None, Option(metavar="OTHER", help="Take in another index. Repeatable.")
+    ] = None,
+    prune: Annotated[bool, Option("--prune", help="Drop files that cannot be found.")] = False,
+    form: Annotated[str, Option("--format", metavar="table|json")] = "table",
+    describing: Describing,
+    resources: Resources,
+) -> None:
+    """Create or update an index, so that each image is described only once."""
+    if form not in ("table", "json"):
+        raise ArgumentError(f"--format must be table or json, not {form!r}")
+    if not (paths or merge or file.exists()):
+        raise ArgumentError(f"{file} is new, so give at least one file or folder to index")
+    store, changes = imgmotif.Index(file), imgmotif.Changes()
+    methods: list[str | imgmotif.Method] | None = None
+    if describing != Describing():
+        methods = ["copies" if describing.method == "copies" else describing.chosen()]
+    for other in merge or []:
+        store.merge(other)
+    removed = store.remove(remove) if remove else 0
+    with resources.running() as running:
+        if paths or methods:
+            changes = store.add(paths or [], methods=methods, objects=describing.objects, **running)
+        elif not remove:
+            changes = store.update(**running)
+    if changes.missing and not prune:
+        lost = count(changes.missing, "file")
+        say(f"{lost} in missing, empty or unreadable folders; kept until --prune")
+    changes.removed += removed + (store.prune() if prune else 0)
+    changes.missing *= not prune
+    list_left_out("skipped", changes.skipped)
+    summary = {"images": len(store), **vars(changes), "skipped": [*map(to_json, changes.skipped)]}
+    done = (f"{n:,} {what}" for what, n in vars(changes).items() if what != "skipped" and n)
+    line = ", ".join([f"{file}: {count(len(store), 'image file')}", *done])
+    print(json.dumps(summary) if form == "json" else printable(line))
+
+
+@command
 def evaluate(
     folder: Annotated[Path, Argument(metavar="DIR", help="Each subfolder is a class.")],
+    *,
     methods: Annotated[
         list[str] | None, Option("--method", metavar="NAME", help="Repeatable. Default: all.")
     ] = None,
@@ -162,45 +162,61 @@ def evaluate(
     parameters: opt.Parameters = None,
     orientation: opt.Orientation = None,
     objects: opt.Objects = False,
-    form: opt.Form = None,
-    output: opt.Output = None,
-    threads: opt.Threads = None,
-    max_pixels: opt.MaxPixels = MAX_PIXELS,
+    destination: Destination,
+    resources: Resources,
 ) -> None:
     """Compare methods and measures on labelled folders."""
-    destination = Destination(form, output)
-    with progress_bar() as progress:
+    names = opt.listed(methods) or list(registry.METHODS)
+    with resources.running() as running:
         evaluation = imgmotif.evaluate(
             folder,
             methods=registry.build_each(
-                opt.listed(methods) or list(registry.METHODS),
-                opt.listed(measures),
-                opt.parse_parameters(parameters),
+                names, opt.listed(measures), opt.parse_parameters(parameters)
             ),
             distortions=opt.listed(distortions) or "none",
             k=top,
             grouping=grouping or "normal",
             orientation=orientation,
             objects=objects,
-            threads=threads,
-            max_pixels=max_pixels,
-            progress=progress,
+            **running,
         )
-    if find_spec("sklearn") is None:
-        say('for the LDA error, install the extra: pip install ".[learn]" (or scikit-learn)')
+    if install := extras.missing("learn"):
+        say(f"for the LDA error and projection: {install}")
     destination.deliver(evaluation)
 
 
-@app.command()
+@command
+def serve(
+    paths: opt.Paths = None,
+    *,
+    index: opt.IndexFile = None,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 picks a free one.")] = 8765,
+    describing: Describing,
+    threads: opt.Threads = None,
+    max_pixels: opt.MaxPixels = Resources.max_pixels,
+) -> None:
+    """Browse motifs and copies, and search, in a web page on this machine."""
+    extras.require("serve", "imgmotif serve")
+    from imgmotif.server import web
+    from imgmotif.server.library import Library
+
+    with web.listen(port) as socket:
+        with Resources(threads=threads, max_pixels=max_pixels).running() as running:
+            library = Library(opt.inputs(paths, index), describing.options(), running)
+        say(f"serving http://127.0.0.1:{socket.getsockname()[1]}/ until Ctrl-C")
+        web.run(library, socket)
+
+
+@command
 def demo(
     folder: Annotated[
-        Path | None, Argument(help="A new or empty folder. Default: imgmotif-demo.")
+        Path | None, Argument(metavar="FOLDER", help="A new or empty one. Default: imgmotif-demo.")
     ] = None,
-    form: opt.Form = None,
-    output: opt.Output = None,
+    *,
+    destination: Destination,
     threads: opt.Threads = None,
 ) -> None:
-    """Draw a sample collection of rock carvings, and find its motifs."""
+    """Draw a sample collection of rock carvings, find its motifs, and write the report."""
     from imgmotif.samples import draw_collection
 
     if folder is None:
@@ -211,10 +227,13 @@ def demo(
         raise ArgumentError(f"the demo needs a new or empty folder, not {folder}")
     draw_collection(folder)
     say(f"drew the sample images in {folder}")
-    find([folder], form=form, output=output, threads=threads)
+    destination = dataclasses.replace(
+        destination, report=destination.report or folder / "report.html"
+    )
+    find([folder], describing=Describing(), destination=destination, resources=Resources(threads))
 
 
-@app.command()
+@command
 def info() -> None:
     """Show the version, vector instructions, threads, formats and methods."""
     levels = ", ".join(imgmotif.vector_levels())

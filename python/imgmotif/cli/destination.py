@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
-from imgmotif.cli.console import list_left_out
+from imgmotif.checks import ArgumentError
+from imgmotif.cli import options as opt
+from imgmotif.cli.console import list_left_out, say
 from imgmotif.output import text
 from imgmotif.output.results import Groups, Result
 from imgmotif.output.saving import require_replaceable, save_text
@@ -16,14 +17,22 @@ from imgmotif.output.saving import require_replaceable, save_text
 class Destination:
     """Made before the job starts, so that a mistake in it does not cost the job."""
 
-    form: str | None
-    output: Path | None
+    form: opt.Form = None
+    output: opt.Output = None
+    report: opt.Report = None
 
     def __post_init__(self) -> None:
-        if self.output is not None:
-            require_replaceable(self.output)
+        files = [path for path in (self.output, self.report) if path is not None]
+        if len({path.resolve() for path in files}) < len(files):
+            raise ArgumentError(f"--output and --report cannot both be {self.output}")
+        for path in files:
+            require_replaceable(path)
 
     def deliver(self, result: Result) -> None:
+        for note in result.notes:
+            say(note)
+        if result.settings.get("search") == "approximate":
+            say("searched approximately, as the collection is large; --exact compares all pairs")
         list_left_out("skipped", result.skipped)
         if isinstance(result, Groups):
             list_left_out("featureless", result.featureless)
@@ -35,3 +44,6 @@ class Destination:
             suffix = self.output.suffix.lower().lstrip(".")
             form = self.form or (suffix if suffix in text.FORMATS else "table")
             save_text(self.output, text.render(result, form))
+        if self.report is not None:
+            result.save_report(self.report)
+            say(f"wrote the report {self.report}")

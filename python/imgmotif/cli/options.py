@@ -11,6 +11,8 @@ from typer import Argument, Option
 
 from imgmotif.checks import ArgumentError
 from imgmotif.descriptors.registry import METHODS
+from imgmotif.index.database import is_index
+from imgmotif.index.store import Index
 
 
 class Format(enum.StrEnum):
@@ -23,8 +25,12 @@ Paths = Annotated[
     list[Path] | None,
     Argument(metavar="PATH...", help="Image files, and folders to search at any depth."),
 ]
+IndexFile = Annotated[
+    Path | None, Option("--index", metavar="FILE", help="Use this index's images, with any PATH.")
+]
 MethodName = Annotated[
-    str, Option("--method", metavar="|".join(METHODS), help="How to describe images.")
+    str | None,
+    Option("--method", metavar="|".join(METHODS), help="Default: auto, or an index's own."),
 ]
 MeasureName = Annotated[
     str | None, Option(metavar="NAME", help="How to compare descriptors; see `imgmotif info`.")
@@ -50,6 +56,13 @@ Objects = Annotated[
     bool, Option("--objects", help="Split each image into the things on it, and use those.")
 ]
 Threads = Annotated[int | None, Option(metavar="N", help="Default: every core.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+]
+Exact = Annotated[bool, Option("--exact", help="Compare all pairs, however large the collection.")]
+Report = Annotated[
+    Path | None, Option(metavar="FILE.html", help="Also write a page of pictures, in one file.")
+]
 MaxPixels = Annotated[int, Option(metavar="N", help="Skip images with more pixels than this.")]
 Form = Annotated[
     Format | None, Option("--format", help="Default: by the ending of --output, or else table.")
@@ -82,9 +95,12 @@ def listed(values: list[str] | None) -> list[str]:
     return [word for value in values or [] for word in value.split(",")]
 
 
-def existing(paths: list[Path] | None) -> list[Path]:
-    if not paths:
-        raise ArgumentError("give at least one file or folder")
-    for path in paths:
+def inputs(paths: list[Path] | None, index: Path | None = None) -> Index | list[Index | Path]:
+    """An index may also stand among the paths."""
+    if not paths and index is None:
+        raise ArgumentError("give at least one file or folder, or --index")
+    for path in [*(paths or []), *([index] if index else [])]:
         path.lstat()
-    return paths
+    given = [Index(path) if is_index(path) else path for path in paths or []]
+    given += [Index(index)] if index else []
+    return given[0] if len(given) == 1 and isinstance(given[0], Index) else given

@@ -108,12 +108,13 @@ def _colour_change(gallery: Gallery, links: Links) -> Doubles:
 def _holds_nothing_more(gallery: Gallery, links: Links, verifier: Verifier) -> Mask:
     """Doubt counts against: a user may delete whatever is called redundant."""
     pairs, evidence = links
-    longest, _ = scalings(evidence["map"], gallery.sizes[pairs]).T
+    longest, shortest = scalings(evidence["map"], gallery.sizes[pairs]).T
     blocks = gallery.blockiness[pairs]
     same_size = (longest > 0.9) & (evidence["shared"][:, 0] > 0.98)
     plain = (
         (evidence["shared"][:, 1] > 0.995)
         & (longest < 1.01)
+        & (longest < 1.04 * shortest)
         & (evidence["negative"] + evidence["bent"] + evidence["conflict"] == 0)
         & ((evidence["covered"] + evidence["filled"]).sum(axis=1) == 0)
         & (evidence["tone_change"] < 4)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from imgmotif import _core
-from imgmotif.arrays import Array, Doubles, Indices, Mask
+from imgmotif.arrays import Array, Bytes, Doubles, Indices, Mask
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import as_evidence
 from imgmotif.copies.verdict import Verdict, refutes
 from imgmotif.runtime import Job
 
-GRID = 64
+_GRID = 64
+_PAIRS_IN_TASK = 32
 _PHOTO_GRID, _PAGE_GRID = 256, 640
 
 
@@ -22,7 +23,7 @@ class Verifier:
 
     def verify(self, pairs: Indices, maps: Doubles) -> tuple[Array, Mask]:
         """The evidence on each pair, from a rough map between them, and whether they are copies."""
-        evidence = self.compare(pairs, maps, GRID)
+        evidence = self.compare(pairs, maps)
         verdict = Verdict(self._gallery, pairs, evidence)
         accepted = verdict.accepted()
         rows = np.flatnonzero(accepted & verdict.needs_second_look)
@@ -30,9 +31,11 @@ class Verifier:
             accepted[row] = closer is None or not refutes(closer, evidence[row])
         return evidence, accepted
 
-    def compare(self, pairs: Indices, maps: Doubles, grid: int) -> Array:
-        rows, flat = self._gallery.rows, maps.reshape(-1, 6)
-        return as_evidence(_core.compare_fingerprints(rows, pairs, flat, grid, self._job.threads))
+    def compare(self, pairs: Indices, maps: Doubles) -> Array:
+        rows, maps = self._gallery.rows, maps.reshape(-1, 6)
+        parts = (slice(at, at + _PAIRS_IN_TASK) for at in range(0, len(pairs), _PAIRS_IN_TASK))
+        tasks = ((rows[pairs[part].ravel()], maps[part]) for part in parts)
+        return as_evidence(np.concatenate(list(self._job.spread(_compare, tasks))))
 
     def second_looks(self, pairs: Indices, evidence: Array) -> list[Array | None]:
         """The evidence from the files themselves, or None where one can no longer be read.
@@ -57,3 +60,11 @@ class Verifier:
             return self._second_looks[frozenset(pair)]
 
         return list(self._job.map(look, range(len(pairs)), batch=4))
+
+
+def _compare(task: tuple[Bytes, Doubles]) -> Doubles:
+    """Each two rows of fingerprints are a pair."""
+    rows, maps = task
+    # Bytes that came over a network may lie at any address, and the core needs them aligned.
+    aligned = rows.copy() if rows.ctypes.data % 16 else rows
+    return _core.compare_fingerprints(aligned, np.arange(len(rows)), maps, _GRID, 1)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -53,10 +55,9 @@ class Describer:
     max_pixels: int = MAX_PIXELS
 
     def __call__(self, source: Source) -> list[Description | Skipped]:
-        loaded = self._load(source)
-        return [self._describe(page) if isinstance(page, Picture) else page for page in loaded]
+        return describe_together([self], source)[0]
 
-    def _load(self, source: Source) -> Iterator[Picture | Skipped]:
+    def load(self, source: Source) -> Iterator[Picture | Skipped]:
         loader = Loader(self.method.size, self.max_pixels)
         if self.objects == "none":
             yield from loader.load(source)
@@ -71,7 +72,7 @@ class Describer:
             else:
                 yield Skipped(**sheet.item.place(), reason="no objects found")
 
-    def _describe(self, picture: Picture) -> Description:
+    def describe(self, picture: Picture) -> Description:
         pixels = picture.pixels
         vector = np.asarray(self.method.describe(pixels)).ravel()
         facts = (
@@ -82,6 +83,22 @@ class Describer:
             picture.jpeg,
         )
         return Description(picture.item, vector, facts)
+
+
+def describe_together(
+    describers: Sequence[Describer], source: Source
+) -> list[list[Description | Skipped]]:
+    """Each describer's results, decoding once for all those that see the same pixels."""
+    results: list[list[Description | Skipped]] = [[] for _ in describers]
+    sharing: dict[object, list[int]] = {}
+    for number, describer in enumerate(describers):
+        sharing.setdefault((describer.method.size, describer.objects), []).append(number)
+    for numbers in sharing.values():
+        for page in describers[numbers[0]].load(source):
+            for number in numbers:
+                described = describers[number].describe(page) if isinstance(page, Picture) else page
+                results[number].append(described)
+    return results
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,9 +200,27 @@ def describe_each(
     # A stream makes its images as it is read, so little of it may be read ahead.
     batch = 1 if total is None else 32
 
-    def describe(source: Source) -> tuple[Source, list[Description | Skipped]]:
-        return source, describer(source)
+    # A worker has another working folder, and must not send a caller's image back.
+    remote = job.client is not None
+    waiting: deque[Source] = deque()
 
-    for done, outcome in enumerate(job.map(describe, sources, batch=batch), 1):
+    def sent() -> Iterator[Source]:
+        for source in sources:
+            waiting.append(source)
+            yield _portable(source) if remote else source
+
+    for done, results in enumerate(job.spread(describer, sent(), batch=batch), 1):
         job.report("Describing", done, total)
-        yield outcome
+        source = waiting.popleft()
+        yield source, [_restored(result, source) for result in results] if remote else results
+
+
+def _portable(source: Source) -> Source:
+    content = os.path.abspath(source.content) if isinstance(source.content, str) else source.content
+    return source._replace(content=content, held=False, status=None)
+
+
+def _restored(result: Description | Skipped, source: Source) -> Description | Skipped:
+    if isinstance(result, Skipped):
+        return replace(result, **source.origin())
+    return result._replace(item=replace(result.item, **source.origin()))

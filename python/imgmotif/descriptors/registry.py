@@ -36,9 +36,11 @@ def resolve(method: str | Method, measure: str | Measure | None = None) -> Metho
         )
     if measure is None:
         return method
-    if type(method) not in METHODS.values():
+    if not is_built_in(method):
         raise checks.ArgumentError(f"measure={measure!r} cannot change a method of your own")
-    return _changed(method, measure=measure)
+    # A measure's own credits give way to the method's, so those have to be cleared.
+    cleared = {"credits": None} if getattr(measure, "credits", ()) else {}
+    return _changed(method, measure=measure, **(cleared if hasattr(method, "credits") else {}))
 
 
 def build(name: str, measure: str | Measure | None, parameters: Mapping[str, Any]) -> Method:
@@ -107,7 +109,7 @@ def _changed(built_in: Any, **changes: object) -> Method:
 
 def signature_of(method: Method) -> str:
     """Text that two methods share exactly when their descriptors can be mixed."""
-    if type(method) not in METHODS.values():
+    if not is_built_in(method):
         identity = [name_of(method), getattr(method, "version", None), method.size]
         return json.dumps([*identity, repr(method) if dataclasses.is_dataclass(method) else None])
     built_in: Any = method
@@ -118,6 +120,10 @@ def signature_of(method: Method) -> str:
 
 def defaults(name: str) -> dict[str, Any]:
     return parameters_of(METHODS[name]())
+
+
+def is_built_in(method: Method) -> bool:
+    return type(method) in METHODS.values()
 
 
 def name_of(method: Method) -> str:
@@ -135,7 +141,7 @@ def label_of(method: Method) -> str:
 
 def parameters_of(method: Method) -> dict[str, Any]:
     """A built-in method's settings, other than its measure."""
-    if type(method) not in METHODS.values():
+    if not is_built_in(method):
         return {}
     return {key: value for key, value in vars(method).items() if key != "measure"}
 

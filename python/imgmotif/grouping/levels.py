@@ -8,7 +8,8 @@ from imgmotif import _core, distance
 from imgmotif.arrays import Array, Indices
 from imgmotif.grouping.kinds import merge_kinds
 from imgmotif.grouping.rules import RULES, Rules
-from imgmotif.ranking.graph import Graph, groups_by, spread
+from imgmotif.ranking.graph import Graph, groups_by
+from imgmotif.ranking.nearest import spread
 
 LEVELS = ("tight", "normal", "loose")
 _MEDOID_SAMPLE = 128

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar, overload
 
 from imgmotif.copies.transform import Transform
-from imgmotif.files import Item, Skipped
+from imgmotif.files import Item, PathLike, Skipped
 from imgmotif.scoring import Scores
 
 T = TypeVar("T")
@@ -65,6 +66,11 @@ class Group(_Listing[M], Generic[M]):
     def __repr__(self) -> str:
         return f"<Group {self.rank}: {len(self)} images like {self.representative.label!r}>"
 
+    def _repr_html_(self) -> str:
+        from imgmotif.output.pages import notebook_cell
+
+        return notebook_cell(self)
+
     def to_dict(self) -> Record:
         path = self.representative.path
         return {
@@ -84,6 +90,7 @@ class Result:
     """How many items were read."""
     skipped: Sequence[Skipped] = field(repr=False)
     settings: Mapping[str, Any] = field(repr=False)
+    notes: Sequence[str] = field(default=(), repr=False)
 
     def to_dict(self) -> Record:
         """The result as `--format json` gives it."""
@@ -92,7 +99,20 @@ class Result:
             **self._findings(),
             "skipped": [to_json(entry) for entry in self.skipped],
             "settings": dict(self.settings),
+            "notes": list(self.notes),
         }
+
+    def save_report(self, path: PathLike) -> None:
+        """Write one HTML file, with its pictures inside, that works offline."""
+        from imgmotif.output.pages import report
+        from imgmotif.output.saving import save_text
+
+        save_text(Path(path), report(self))
+
+    def _repr_html_(self) -> str:
+        from imgmotif.output.pages import notebook_cell
+
+        return notebook_cell(self)
 
     def records(self) -> list[Record]:
         """Flat rows with the same keys in each, ready for a data frame."""

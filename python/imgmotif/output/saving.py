@@ -7,7 +7,6 @@ import os
 from pathlib import Path
 
 from imgmotif.checks import ArgumentError
-from imgmotif.files import Source
 from imgmotif.pixels.loader import Loader
 
 
@@ -22,8 +21,7 @@ def require_replaceable(path: Path) -> None:
     if path.is_file():
         with path.open("rb") as file:
             head = file.read(4096)
-        # With a limit of one pixel, the loader recognises an image without decoding it.
-        if b"\0" in head or list(Loader(max_pixels=1).load(Source(str(path)))):
+        if b"\0" in head or Loader.recognises(str(path)):
             raise ArgumentError(f"will not overwrite {path}: it is not an earlier result")
 
 

@@ -66,8 +66,13 @@ def _table(result: Result, terminal: bool) -> Iterator[str]:
         yield from _evaluation(result)
 
 
+def motifs_summary(motifs: Motifs) -> str:
+    noun = "object" if motifs.settings["objects"] else "image"
+    return f"{count(len(motifs), 'motif')} in {count(motifs.images, noun)}"
+
+
 def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
-    yield f"{count(len(motifs), 'motif')} in {count(motifs.images, 'image')}"
+    yield motifs_summary(motifs)
     for group in motifs:
         yield ""
         yield f"Motif {group.rank}: {count(len(group), 'image')}"

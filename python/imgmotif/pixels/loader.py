@@ -7,7 +7,6 @@ import math
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -64,12 +63,7 @@ class Loader:
 
     def load(self, source: Source) -> Generator[Picture | Skipped]:
         """One result for each page, or none for a stray file that is plainly no image."""
-        content = source.content
-        origin: dict[str, Any] = (
-            {"path": Path(content)}
-            if isinstance(content, str)
-            else {"index": source.position, "image": content if source.held else None}
-        )
+        content, origin = source.content, source.origin()
         try:
             if source.problem:
                 raise _RefusedError(source.problem)
@@ -85,6 +79,22 @@ class Loader:
                     yield picture._replace(deep=picture.deep or content.itemsize > 1)
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
+
+    def read(self, file: IO[bytes]) -> Picture | Skipped:
+        """The first page of a file that has no path, such as an upload."""
+        try:
+            with pillow_settings(self.max_pixels):
+                return next(self._read_file(file, Source("", 0), {"index": 0}))
+        except Exception as error:
+            return Skipped(index=0, reason=self._reason(error))
+
+    @staticmethod
+    def recognises(path: str) -> bool:
+        """Whether a file is an image, or is meant to be one. Nothing is decoded."""
+        with open(path, "rb") as file:
+            if file.read(4).startswith((b"\xff\xd8\xff", b"\x89PNG")):
+                return True
+        return bool(list(Loader(max_pixels=1).load(Source(path))))
 
     def reload(self, item: Item) -> Picture | None:
         """An item's whole page again, or None if it can no longer be read."""

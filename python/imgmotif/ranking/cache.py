@@ -11,7 +11,7 @@ from imgmotif.ranking.distinct import Distinct
 from imgmotif.ranking.graph import Graph
 from imgmotif.runtime import Job
 
-_graphs: weakref.WeakKeyDictionary[Collection, dict[bool, tuple[Distinct, Graph]]]
+_graphs: weakref.WeakKeyDictionary[Collection, dict[tuple[bool, bool], tuple[Distinct, Graph]]]
 _graphs = weakref.WeakKeyDictionary()
 
 
@@ -21,11 +21,12 @@ def graph_of(
     """The collection's points and their graph, with or without its featureless items."""
     whole = featureless or not collection.featureless.any()
     known = _graphs.setdefault(collection, {})
-    if whole not in known:
+    if (whole, job.exact) not in known:
         distinct = Distinct.of(
             collection, None if whole else np.flatnonzero(~collection.featureless)
         )
-        known[whole] = distinct, Graph(distinct.points, collection.method, job)
-    distinct, graph = known[whole]
+        known[whole, job.exact] = distinct, Graph(distinct.points, collection.method, job)
+    distinct, graph = known[whole, job.exact]
+    job.approximate |= graph.job.approximate
     graph.job = job
     return distinct, graph

@@ -50,6 +50,13 @@ class Distinct:
     def counts(self) -> Indices:
         return np.diff(self.starts)
 
+    @property
+    def point_of(self) -> Indices:
+        """For each item, when all were chosen."""
+        points = np.empty(len(self.items), np.int64)
+        points[self.items] = np.repeat(np.arange(len(self)), self.counts)
+        return points
+
     def expand(
         self, points: Iterable[int] | Indices, limit: int | None = None
     ) -> tuple[Indices, Indices]:

@@ -10,7 +10,7 @@ from imgmotif import _core, distance
 from imgmotif.arrays import Array, Doubles, Indices
 from imgmotif.descriptors.method import Method, as_measure
 from imgmotif.distance import Measure, Neighbors
-from imgmotif.ranking.nearest import EUCLIDEAN, nearest
+from imgmotif.ranking.nearest import EUCLIDEAN, nearest, spread
 from imgmotif.ranking.whitening import MOST_SAMPLES, NEIGHBOURS, Whitening
 from imgmotif.runtime import Job
 
@@ -148,11 +148,6 @@ class Graph:
 
     def _of_leaders(self, rows: Array) -> Array:
         return rows if len(self.leaders) == len(rows) else rows[self.leaders]
-
-
-def spread(count: int, most: int) -> Indices:
-    """Up to `most` evenly spaced indices. Points are in order of content, so this is a sample."""
-    return np.arange(min(count, most)) * count // max(min(count, most), 1)
 
 
 def components(count: int, first: Indices, second: Indices) -> Indices:

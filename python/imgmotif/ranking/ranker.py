@@ -8,12 +8,12 @@ from imgmotif import _core, checks, distance
 from imgmotif.arrays import Array, Doubles, Indices
 from imgmotif.distance import Neighbors
 from imgmotif.ranking.graph import REACH, Graph
-from imgmotif.ranking.nearest import nearest
+from imgmotif.ranking.nearest import nearest, without
 
 # How many candidates diffusion reorders; the rest follow in order of distance.
 _DEPTH = 256
 # In a larger collection, a search learns from the query's surroundings alone.
-_MOST_FOR_ONE_GRAPH, _SURROUNDINGS = 20_000, 1000
+_MOST_FOR_ONE_GRAPH, SURROUNDINGS = 20_000, 1000
 _CANDIDATES_AT_ONCE = 2**22
 
 
@@ -28,7 +28,7 @@ class Ranker:
     def neighbours(self, k: int, chosen: Indices | None = None) -> Neighbors:
         """Up to k points for each point, or each chosen one, itself first."""
         own = np.arange(len(self.points)) if chosen is None else chosen
-        if self._diffuses:
+        if self.diffuses:
             found = self._reranked(self.points, self.graph.space, own, k, members=True)
         else:
             queries = None if chosen is None else self.points[chosen]
@@ -43,10 +43,10 @@ class Ranker:
             return self._within(queries, k, radius)
         if self.rerank and len(self.points) > _MOST_FOR_ONE_GRAPH:
             around = nearest(
-                queries, self.points, self.graph.measure, max(k, _SURROUNDINGS), self.job
+                queries, self.points, self.graph.measure, max(k, SURROUNDINGS), self.job
             )
             return [self._among(*row, k) for row in zip(queries, around.indices, strict=True)]
-        if self._diffuses:
+        if self.diffuses:
             chosen = np.arange(len(queries))
             found = self._reranked(queries, self.graph.embed(queries), chosen, k, members=False)
         else:
@@ -54,7 +54,7 @@ class Ranker:
         return [Neighbors(*row) for row in zip(*found, strict=True)]
 
     @property
-    def _diffuses(self) -> bool:
+    def diffuses(self) -> bool:
         return self.rerank and len(self.graph.leaders) > REACH
 
     def _within(self, queries: Array, k: int, radius: float) -> list[Neighbors]:
@@ -66,7 +66,7 @@ class Ranker:
         return [Neighbors(indices[:k], apart[:k]) for indices, apart in zip(*split, strict=True)]
 
     def _among(self, query: Array, chosen: Indices, k: int) -> Neighbors:
-        near, far = np.sort(chosen[:_SURROUNDINGS]), chosen[_SURROUNDINGS:]
+        near, far = np.sort(chosen[:SURROUNDINGS]), chosen[SURROUNDINGS:]
         (found,) = Ranker(Graph(self.points[near], self.graph.method, self.job), True).search(
             query[None], k
         )
@@ -104,9 +104,8 @@ def _seeds(in_space: Doubles, plain: Doubles) -> Doubles:
 
 def _led_by(own: Indices, found: Neighbors, k: int) -> Neighbors:
     """Rows of k that start with their own point, wherever the search put it."""
-    indices = np.column_stack([own, found.indices])
-    distances = np.column_stack([np.zeros(len(own)), found.distances])
-    again = indices == own[:, None]
-    again[:, 0] = False
-    order = np.argsort(again, axis=1, kind="stable")[:, :k]
-    return Neighbors(indices, distances).part(np.s_[np.arange(len(own))[:, None], order])
+    if found.indices.shape[1] == k:
+        found = without(own, found)
+    return Neighbors(
+        np.column_stack([own, found.indices]), np.column_stack([0.0 * own, found.distances])
+    )

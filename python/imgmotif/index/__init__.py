@@ -1,0 +1,1 @@
+"""An index: each image described once, in one SQLite file."""

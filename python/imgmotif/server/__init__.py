@@ -1,0 +1,1 @@
+"""`imgmotif serve`: a local web page over the Python API."""
