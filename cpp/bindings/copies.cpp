@@ -75,7 +75,7 @@ Array<double> compare_fingerprints(const Array<std::uint8_t>& array,
         const Fingerprint& first = *pictures[2 * row];
         const Fingerprint& second = *pictures[2 * row + 1];
         return compare({first.pixels(), second.pixels()},
-                       {first.noise / 16.0F, second.noise / 16.0F}, map, side);
+                       {first.noise_level(), second.noise_level()}, map, side);
     });
 }
 

@@ -156,6 +156,12 @@ private:
 
 }  // namespace
 
+BandQuery::BandQuery(PacketShape shape, Cost cost, size_t bins, double limit)
+    : shape(shape), cost(cost), bins(bins), limit(limit) {
+    require(bins <= 65536, "there are too many bins");
+    require(bins == 0 || limit > 0, "the histogram's limit must be positive");
+}
+
 size_t BandQuery::bands_before(size_t scale) const {
     size_t count = 0;
     for (size_t earlier = first_scale(); earlier < scale; ++earlier) count += shape.bands(earlier);
@@ -166,8 +172,6 @@ template <class T>
 void band_statistics(Plane<const T> signal, const BandQuery& query, double* values, double* costs,
                      const Execution& execution) {
     require(signal.size() > 0, "the signal is empty");
-    require(query.bins <= 65536, "there are too many bins");
-    require(query.bins == 0 || query.limit > 0, "the histogram's limit must be positive");
     const Centred centred = centre(signal);
     parallel_for(tree_count, execution, [&](size_t tree, size_t) {
         const size_t first = tree * query.bands();

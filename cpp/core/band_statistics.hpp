@@ -12,12 +12,15 @@ using kernels::Cost;
 constexpr size_t moment_count = 5;
 
 struct BandQuery {
+    explicit BandQuery(PacketShape shape, Cost cost = Cost::none, size_t bins = 0,
+                       double limit = 0);
+
     PacketShape shape;
     // With a cost, every scale is reported; without one, only the last.
-    Cost cost = Cost::none;
+    Cost cost;
     // With bins, a histogram over +-limit about the band's mean takes the place of the moments.
-    size_t bins = 0;
-    double limit = 0;
+    size_t bins;
+    double limit;
 
     [[nodiscard]] size_t first_scale() const { return cost == Cost::none ? shape.scales : 1; }
     // The number of reported bands, in one tree, that come before `scale`.

@@ -32,13 +32,15 @@ struct Shelves {
 
 thread_local Shelves shelves;
 
-int shelf_for(std::size_t bytes) { return bytes <= 64 ? 6 : 64 - __builtin_clzll(bytes - 1); }
+std::size_t shelf_for(std::size_t bytes) {
+    return bytes <= 64 ? 6 : 64 - __builtin_clzll(bytes - 1);
+}
 
 }  // namespace
 
 void* take_memory(std::size_t bytes) {
     if (!keeping || bytes > largest_kept) return ::operator new(bytes, cache_line);
-    const int shelf = shelf_for(bytes);
+    const std::size_t shelf = shelf_for(bytes);
     Shelves& own = shelves;
     void*& block = own.blocks[shelf];
     if (block == nullptr) return ::operator new(std::size_t{1} << shelf, cache_line);
@@ -47,7 +49,7 @@ void* take_memory(std::size_t bytes) {
 }
 
 void return_memory(void* memory, std::size_t bytes) noexcept {
-    const int shelf = shelf_for(bytes);
+    const std::size_t shelf = shelf_for(bytes);
     Shelves& own = shelves;
     if (!keeping || bytes > largest_kept || own.room < std::size_t{1} << shelf) {
         return ::operator delete(memory, cache_line);

@@ -40,6 +40,7 @@ void symbolise(Plane<const T> series, const WordShape& shape, std::uint8_t* out,
         shape.breakpoints.size(),
         shape.normalise,
         shape.extended};
+    constexpr size_t cache_line_values = 64 / sizeof(T);
     const size_t symbols = shape.symbols();
     const size_t batch = panel_width * (1 + 2048 / length);
     parallel_for((series.height + batch - 1) / batch, execution, [&](size_t task, size_t) {
@@ -51,7 +52,7 @@ void symbolise(Plane<const T> series, const WordShape& shape, std::uint8_t* out,
             // The transposition reads across rows, which the processor cannot foresee.
             const size_t ahead = std::min(first + 2 * panel_width, series.height);
             for (const T* next = series.row(first + count); next < series.row(ahead);
-                 next += 64 / sizeof(T)) {
+                 next += cache_line_values) {
                 __builtin_prefetch(next, 0, 2);
             }
             if (count < panel_width) std::fill(panel.begin(), panel.end(), T{0});

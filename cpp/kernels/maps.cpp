@@ -14,7 +14,7 @@ float dot(const float* a, const float* b, size_t n) {
             sums[part] += load(a + at + part * lanes<float>) * load(b + at + part * lanes<float>);
         });
     }
-    float sum = total<float>(sums);
+    auto sum = total<float>(sums);
     for (; at < n; ++at) sum += a[at] * b[at];
     return sum;
 }

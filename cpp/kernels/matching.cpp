@@ -36,6 +36,7 @@ void sift(size_t n, Test test, Found found) {
             low = min(low, min(above[i + x - 1], below[i + x - 1]));
         });
         // Of two equal neighbours in a row, the left one counts.
+        // NOLINTNEXTLINE(bugprone-signed-bitwise): `&&` would branch, and stop vectorisation.
         return ((row[i] > max(high, row[i - 1])) & (row[i] >= row[i + 1])) |
                ((row[i] < min(low, row[i - 1])) & (row[i] <= row[i + 1]));
     };

@@ -52,9 +52,8 @@ class KeyMaker {
 public:
     explicit KeyMaker(size_t seed) {
         std::mt19937 random(seed);
-        std::vector<std::pair<size_t, size_t>> order;
-        for (size_t bit = 0; bit < 48; ++bit)
-            order.emplace_back(bit + random() % static_cast<size_t>(96), bit);
+        std::vector<std::pair<size_t, size_t>> order(48);
+        for (size_t bit = 0; bit < order.size(); ++bit) order[bit] = {bit + random() % 96, bit};
         std::sort(order.begin(), order.end());
         for (size_t place = 0; place < key_bits; ++place) {
             const size_t bit = order[place].second;
@@ -80,7 +79,7 @@ void sort_by_key(Buffer<Entry>& entries, Buffer<Entry>& spare) {
     for (const size_t shift : {size_t{0}, digit}) {
         std::vector<size_t> starts((1 << digit) + 1);
         const auto bucket = [shift](Entry entry) {
-            return entry.key >> shift & ((1 << digit) - 1);
+            return entry.key >> shift & ((size_t{1} << digit) - 1);
         };
         for (const Entry entry : entries) ++starts[bucket(entry) + 1];
         std::partial_sum(starts.begin(), starts.end(), starts.begin());

@@ -39,6 +39,7 @@ struct Fingerprint {
         return height > 0 && width > 0 && size_t{height} * width <= thumbnail_area &&
                count <= most_keypoints;
     }
+    [[nodiscard]] float noise_level() const { return static_cast<float>(noise) / 16; }
     [[nodiscard]] Pixels pixels() const { return {thumbnail.data(), height, width, 1}; }
 };
 

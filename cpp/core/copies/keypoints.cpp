@@ -141,6 +141,7 @@ std::vector<Map> harmonics_of(const std::vector<Map>& tones) {
         return all;
     }();
     std::vector<Map> harmonics;
+    harmonics.reserve(bases.size());
     for (const Taps& taps : bases) harmonics.push_back(weighted_sum(tones, taps));
     return harmonics;
 }

@@ -122,6 +122,7 @@ void for_each_patch(Map& marks, const Overlay& overlay, const Structure& structu
             cells.push_back(cell);
         };
         take(seed);
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows as it is read.
         for (size_t next = 0; next < cells.size(); ++next) {
             const size_t cell = cells[next];
             // The grid's own rim is never inside, so all four neighbours exist.
