@@ -6,7 +6,7 @@ import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 import imgmotif
 import make_copies
@@ -247,3 +247,15 @@ def test_against_reports_only_what_leaked(cli, tmp_path):
     rows = {row["path"]: row for row in csv.DictReader(io.StringIO(table))}
     assert {rows[path]["action"] for path in found[1]} == {"keep", "review"}
     assert [rows[path]["side"] for path in itertools.chain(*found)] == ["images", "against"] * 2
+
+
+def test_vivid_pictures_are_called_recoloured_only_when_they_are():
+    def recoloured(edit):
+        images = [scene(seed, (256, 192)) for seed in range(20)]
+        groups = imgmotif.find_copies(images + [edit(image) for image in images])
+        assert len(groups) == 20
+        return sum("colours changed" in group[1].description for group in groups)
+
+    assert recoloured(lambda image: image.rotate(180)) == 0
+    assert recoloured(lambda image: image.crop((30, 20, 230, 170))) == 0
+    assert recoloured(lambda image: ImageEnhance.Color(image).enhance(0.5)) >= 18

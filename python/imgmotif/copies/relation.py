@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imgmotif.arrays import Array, Doubles, Mask
+from imgmotif.arrays import Array, Mask
 from imgmotif.copies.families import Links
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import square
@@ -27,7 +27,7 @@ class Relation(NamedTuple):
 
 def edited(gallery: Gallery, links: Links, verifier: Verifier) -> list[Relation]:
     pairs, evidence = links
-    recoloured = _colour_change(gallery, links) > 2 + 8 * (1 - evidence["shared"][:, 0])
+    recoloured = _recoloured(gallery, links)
     redundant = _holds_nothing_more(gallery, links, verifier) & ~recoloured
     colours = gallery.colourfulness[pairs]
     found_in = {"grey": (colours[:, 1] < 0.5) & (colours[:, 0] > 1) & (evidence["negative"] == 0)}
@@ -89,8 +89,8 @@ def _placement(found: Array, transform: Transform) -> Iterator[str]:
         yield "negative"
 
 
-def _colour_change(gallery: Gallery, links: Links) -> Doubles:
-    """How far each copy's colours are from its original's; 0 for a grey copy."""
+def _recoloured(gallery: Gallery, links: Links) -> Mask:
+    """Whether each copy has colours, and other ones than its original."""
     first, second = (gallery.chroma[side].astype(np.float32) for side in links.pairs.T)
     y, x = (np.indices((8, 8)).reshape(2, -1) + 0.5) / 8
     back = np.linalg.inv(square(links.evidence["map"]))[:, :2]
@@ -100,9 +100,13 @@ def _colour_change(gallery: Gallery, links: Links) -> Doubles:
         np.arange(len(first))[:, None], np.rint(rows).astype(int), np.rint(columns).astype(int)
     ]
     quarters = (second - under.reshape(second.shape)).reshape(-1, 2, 4, 2, 4, 2).mean(axis=(2, 4))
-    coloured = gallery.colourfulness[links.pairs[:, 1]] > 0.5
-    change: Doubles = np.sqrt((quarters**2).mean(axis=(1, 2, 3))) * coloured
-    return change
+    change = np.sqrt((quarters**2).mean(axis=(1, 2, 3)))
+    # The more the colour varies between cells, the more their misfit shows.
+    variety = np.diff(first, axis=1).std(axis=(1, 2, 3))
+    cropped = 1 - links.evidence["shared"][:, 0]
+    allowed = 2 + 0.05 * variety + cropped * np.maximum(8, 0.8 * variety)
+    recoloured: Mask = (change > allowed) & (gallery.colourfulness[links.pairs[:, 1]] > 0.5)
+    return recoloured
 
 
 def _holds_nothing_more(gallery: Gallery, links: Links, verifier: Verifier) -> Mask:
