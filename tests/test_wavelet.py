@@ -155,9 +155,9 @@ def test_a_kept_parent_fills_its_childrens_slots():
         wavelet.features(dot, cost="entropy")[:, 4:], wavelet.features(dot, 1).repeat(4, 1)[:, 4:]
     )
     smooth = np.add.outer(*[np.sin(np.arange(32) * np.pi / 16)] * 2)
-    np.testing.assert_array_equal(
-        wavelet.features(smooth, cost="entropy")[:, :4], wavelet.features(smooth)[:, :4]
-    )
+    split = reference.moments(reference.cqtwp(smooth, 2)[:, :4].reshape(2, 4, -1))
+    split[:, 3] = 0  # A sum of two waves has no diagonal detail.
+    np.testing.assert_allclose(wavelet.features(smooth, cost="entropy")[:, :4], split, 1e-5, 1e-9)
 
 
 @pytest.mark.parametrize("call", [wavelet.cqtwp, wavelet.features, wavelet.best_nodes])

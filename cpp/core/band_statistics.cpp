@@ -103,7 +103,6 @@ public:
     }
 
     void add_row(size_t scale, size_t band, const float* row) {
-        if (scale < query_.first_scale()) return;
         const size_t slot = first_slots_[scale] + band;
         const size_t width = signal_.values.width();
         if (query_.bins > 0) {
@@ -173,10 +172,11 @@ void band_statistics(Plane<const T> signal, const BandQuery& query, double* valu
                      const Execution& execution) {
     require(signal.size() > 0, "the signal is empty");
     const Centred centred = centre(signal);
+    const Wanted wanted = query.cost == Cost::none ? Wanted::last_scale : Wanted::every_scale;
     parallel_for(tree_count, execution, [&](size_t tree, size_t) {
         const size_t first = tree * query.bands();
         Gatherer gatherer(centred, query, values + first * query.values(), costs + first);
-        walk_tree<float>(centred.values, query.shape, tree,
+        walk_tree<float>(centred.values, query.shape, tree, wanted,
                          [&](size_t scale, size_t band, const float* row) {
                              gatherer.add_row(scale, band, row);
                          });

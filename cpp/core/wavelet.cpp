@@ -70,24 +70,32 @@ template <class T>
 class TreeWalk {
 public:
     // The last scale goes to `leaves` if that is given, and otherwise only to the visitor.
-    TreeWalk(Plane<const T> signal, PacketShape shape, size_t tree, T* leaves,
+    TreeWalk(Plane<const T> signal, PacketShape shape, size_t tree, Wanted wanted, T* leaves,
              const RowVisitor<T>& visit)
-        : shape_(shape), leaves_(leaves), visit_(visit) {
+        : shape_(shape), wanted_(wanted), leaves_(leaves), visit_(visit) {
         require(signal.size() > 0, "the signal is empty");
-        for (size_t scale = 1; scale <= shape.scales; ++scale) {
-            splitters_.emplace_back(signal.width, shape.axes, tree, scale);
-            const size_t each = scale < shape.scales ? signal.size() : signal.width;
+        for (size_t depth = 0; depth < shape.scales; ++depth) {
+            splitters_.emplace_back(signal.width, shape.axes, tree, scale_at(depth));
+            const size_t each = depth + 1 < shape.scales ? signal.size() : signal.width;
             branch_.emplace_back(shape.children() * each);
         }
     }
 
-    void descend(Plane<const T> parent, size_t scale, size_t parent_band) {
+    // `first_leaf` is the lowest band of the last scale that comes from `parent`.
+    void descend(Plane<const T> parent, size_t depth = 0, size_t first_leaf = 0) {
         const size_t children = shape_.children();
-        const size_t first = parent_band * children;
-        const bool last = scale == shape_.scales;
-        const bool kept = !last || leaves_ != nullptr;
-        T* const planes =
-            last && kept ? leaves_ + first * parent.size() : branch_[scale - 1].data();
+        const size_t scale = scale_at(depth);
+        const bool last = depth + 1 == shape_.scales;
+        const bool shown = visit_ && (last || wanted_ == Wanted::every_scale);
+        const auto leaf = [&](size_t c) {
+            return first_leaf + c * shape_.bands(shape_.scales - scale);
+        };
+        const auto row_of = [&](size_t c, size_t y) {
+            if (last && leaves_ != nullptr) {
+                return leaves_ + (leaf(c) * parent.height + y) * parent.width;
+            }
+            return branch_[depth].data() + (last ? c : c * parent.height + y) * parent.width;
+        };
         const size_t rows_between_checkpoints = values_between_checkpoints / parent.width + 1;
         const size_t step = size_t{1} << (scale - 1);
         for (size_t done = 0, y = 0, until_checkpoint = 0; done < parent.height; ++done) {
@@ -96,22 +104,28 @@ public:
                 until_checkpoint = rows_between_checkpoints;
             }
             std::array<T*, most_children> rows{};
-            for (size_t c = 0; c < children; ++c) {
-                rows[c] = planes + (kept ? c * parent.height + y : c) * parent.width;
+            for (size_t c = 0; c < children; ++c) rows[c] = row_of(c, y);
+            splitters_[depth].split_row(parent, y, rows);
+            for (size_t c = 0; shown && c < children; ++c) {
+                visit_(depth + 1, leaf(c) / shape_.bands(shape_.scales - depth - 1), rows[c]);
             }
-            splitters_[scale - 1].split_row(parent, y, rows);
-            for (size_t c = 0; visit_ && c < children; ++c) visit_(scale, first + c, rows[c]);
             // Rows that are `step` apart share nearly all their sources, so they go together.
             y = y + step < parent.height ? y + step : y % step + 1;
         }
         for (size_t c = 0; !last && c < children; ++c) {
-            descend({planes + c * parent.size(), parent.height, parent.width}, scale + 1,
-                    first + c);
+            descend({row_of(c, 0), parent.height, parent.width}, depth + 1, leaf(c));
         }
     }
 
 private:
+    // Convolutions commute, and most splits are at the greatest depth. So unless the bands on the
+    // way are wanted, the short filters of scale 1 go last.
+    [[nodiscard]] size_t scale_at(size_t depth) const {
+        return wanted_ == Wanted::every_scale ? depth + 1 : shape_.scales - depth;
+    }
+
     PacketShape shape_;
+    Wanted wanted_;
     T* leaves_;
     const RowVisitor<T>& visit_;
     std::vector<Splitter<T>> splitters_;
@@ -152,8 +166,9 @@ PacketShape::PacketShape(size_t axes, size_t scales) : axes(axes), scales(scales
 }
 
 template <class T>
-void walk_tree(Plane<const T> signal, PacketShape shape, size_t tree, const RowVisitor<T>& visit) {
-    TreeWalk<T>(signal, shape, tree, nullptr, visit).descend(signal, 1, 0);
+void walk_tree(Plane<const T> signal, PacketShape shape, size_t tree, Wanted wanted,
+               const RowVisitor<T>& visit) {
+    TreeWalk<T>(signal, shape, tree, wanted, nullptr, visit).descend(signal);
 }
 
 template <class T>
@@ -161,7 +176,7 @@ void transform(Plane<const T> signal, PacketShape shape, T* out, const Execution
     const RowVisitor<T> nobody;
     parallel_for(tree_count, execution, [&](size_t tree, size_t) {
         T* leaves = out + tree * shape.bands(shape.scales) * signal.size();
-        TreeWalk<T>(signal, shape, tree, leaves, nobody).descend(signal, 1, 0);
+        TreeWalk<T>(signal, shape, tree, Wanted::last_scale, leaves, nobody).descend(signal);
     });
 }
 
@@ -180,7 +195,7 @@ void merge(const T* children, size_t axes, size_t tree, size_t scale, Plane<T> p
     merge_axis<T>(low.begin(), high.begin(), bank, false, parent);
 }
 
-template void walk_tree(Plane<const float>, PacketShape, size_t, const RowVisitor<float>&);
+template void walk_tree(Plane<const float>, PacketShape, size_t, Wanted, const RowVisitor<float>&);
 template void transform(Plane<const float>, PacketShape, float*, const Execution&);
 template void transform(Plane<const double>, PacketShape, double*, const Execution&);
 template void merge(const float*, size_t, size_t, size_t, Plane<float>);

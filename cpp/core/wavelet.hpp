@@ -25,9 +25,12 @@ struct PacketShape {
 template <class T>
 using RowVisitor = std::function<void(size_t scale, size_t band, const T* row)>;
 
-// Shows `visit` each row of each band of one tree. Only one branch is held at a time.
+enum class Wanted : std::uint8_t { every_scale, last_scale };
+
+// Shows `visit` each row of each wanted band of one tree. Only one branch is held at a time.
 template <class T>
-void walk_tree(Plane<const T> signal, PacketShape shape, size_t tree, const RowVisitor<T>& visit);
+void walk_tree(Plane<const T> signal, PacketShape shape, size_t tree, Wanted wanted,
+               const RowVisitor<T>& visit);
 
 // Writes the bands of the last scale, as [tree][band][row][column].
 template <class T>
