@@ -1,10 +1,13 @@
 import io
 import os
 import struct
+import subprocess
+import sys
 import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageDraw, ImageOps
 
 import imgmotif
@@ -46,6 +49,33 @@ def test_any_depth_is_the_same_picture(tmp_path, values):
     path = saved(Image.fromarray(values), tmp_path / "p.tif")
     np.testing.assert_array_equal(load(path).pixels, GREY)
     np.testing.assert_array_equal(load(values).pixels, GREY)
+
+
+def chunk(content):
+    return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))
+
+
+def png(width, height, depth=8, colour=0, rows=b""):
+    header = b"IHDR" + struct.pack(">II5B", width, height, depth, colour, 0, 0, 0)
+    parts = (header, b"IDAT" + zlib.compress(rows), b"IEND")
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
+
+
+@pytest.mark.parametrize("gain", [1, 4, 16, 64, 257])
+def test_colour_of_any_depth_in_16_bits_is_the_same_picture(tmp_path, gain):
+    values = np.asarray(P, "u2") * gain
+    rows = b"".join(b"\0" + row.tobytes() for row in values.astype(">u2"))
+    (tmp_path / "p.png").write_bytes(png(*P.size, 16, 2, rows))
+    for number, options in enumerate([{}, {"byteorder": ">"}, {"compression": "zlib"}]):
+        tifffile.imwrite(
+            tmp_path / f"{number}.tif", np.stack([values] * 2), photometric="rgb", **options
+        )
+    planes = values.transpose(2, 0, 1)
+    tifffile.imwrite(tmp_path / "planes.tif", planes, photometric="rgb", planarconfig="separate")
+    pages = [page for path in tmp_path.iterdir() for page in Loader().load(Source(str(path)))]
+    assert len(pages) == 8
+    for page in pages:
+        np.testing.assert_array_equal(page.pixels, P, page.item.label)
 
 
 def test_a_dark_16_bit_picture_stays_dark(tmp_path):
@@ -118,23 +148,50 @@ def test_blanks_are_featureless_and_faint_marks_are_not():
     assert (len(motifs), len(motifs.featureless), motifs.images) == (0, 6, 6)
 
 
-def png_claiming(width, height):
-    file = io.BytesIO()
-    Image.new("L", (1, 1)).save(file, "PNG")
-    data = file.getvalue()
-    header = b"IHDR" + struct.pack(">II", width, height) + data[24:29]
-    return data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:]
-
-
 def test_the_pixel_limit_is_ours_and_pillows_is_put_back(tmp_path):
     before = Image.MAX_IMAGE_PIXELS
     for side in (18_000, 100_000):
-        (tmp_path / "p.png").write_bytes(png_claiming(side, side))
+        (tmp_path / "p.png").write_bytes(png(side, side))
         assert "more than 300,000,000 pixels" in load(tmp_path / "p.png").reason
     assert "more than 1,000 pixels" in load(P, max_pixels=1000).reason
     phone = saved(Image.new("L", (16_320, 12_240)), tmp_path / "phone.jpg")
     assert load(phone, size=128).size == (16_320, 12_240)
     assert before == Image.MAX_IMAGE_PIXELS
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the cap is Linux's")
+def test_input_past_a_limit_is_refused_before_memory_is_taken(tmp_path):
+    (tmp_path / "p.png").write_bytes(png(18_000, 18_000, colour=2))
+    script = """
+import resource, numpy as np, imgmotif
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 2**27,) * 2)
+huge = np.broadcast_to(np.float32(1), (20_000, 20_000))
+print(*(entry.reason for entry in imgmotif.collect(["p.png", huge], threads=1).skipped))
+imgmotif.wavelet.cqtwp(np.ones((2048, 2048), np.uint8), scales=8)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.count("more than 300,000,000 pixels") == 2
+    assert "scales=8" in done.stderr.splitlines()[-1]
+
+
+def test_an_unreadable_file_is_listed(tmp_path, monkeypatch):
+    locked, _ = save_all(tmp_path, [P, P])
+
+    # Permissions do not stop root, who runs the tests in a container.
+    def guarded(path, mode):
+        if path == str(locked):
+            raise PermissionError(13, "Permission denied", path)
+        return io.FileIO(path)
+
+    monkeypatch.setattr("imgmotif.pixels.loader.open", guarded, raising=False)
+    collection = imgmotif.collect(tmp_path)
+    assert len(collection) == 1
+    assert [(entry.path, entry.reason) for entry in collection.skipped] == [
+        (locked, "cannot be read: permission denied")
+    ]
 
 
 def test_bad_files_are_listed_and_the_rest_keep_their_names(tmp_path):

@@ -16,6 +16,7 @@ from imgmotif import checks
 from imgmotif.arrays import Bytes
 from imgmotif.files import Item, Skipped, Source, system_reason
 from imgmotif.pixels import formats, tones
+from imgmotif.pixels.deep_colour import mend_planes, with_lower_bytes
 from imgmotif.pixels.guard import pillow_settings
 
 MAX_PIXELS = 300_000_000
@@ -72,10 +73,10 @@ class Loader:
                     with open(content, "rb") as file:
                         yield from self._read_file(file, source, origin)
                 elif isinstance(content, Image.Image):
-                    yield self._picture(content, Item(**origin), own=False)
+                    yield self._picture(content, Item(**origin))
                 else:
                     self._require_within_limit(content.shape[1::-1])
-                    picture = self._picture(tones.from_array(content), Item(**origin), own=False)
+                    picture = self._picture(tones.from_array(content), Item(**origin))
                     yield picture._replace(deep=picture.deep or content.itemsize > 1)
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
@@ -125,32 +126,34 @@ class Loader:
             raise _RefusedError(reason or "not an image") from None
         if image.format != "TIFF":
             animated = image.format not in ("MPO", "PSD") and getattr(image, "is_animated", False)
-            yield self._picture(image, Item(**origin, frame=1 if animated else None), own=True)
+            yield self._picture(image, Item(**origin, frame=1 if animated else None), file)
         elif reason := formats.raw_reason(path):
             raise _RefusedError(reason)
         else:
-            yield from self._read_pages(image, origin)
+            yield from self._read_pages(image, file, origin)
 
     def _read_pages(
-        self, image: Image.Image, origin: dict[str, Any]
+        self, image: Image.Image, file: IO[bytes], origin: dict[str, Any]
     ) -> Iterator[Picture | Skipped]:
         pages, damage = _tiff_pages(image)
         for index in pages if self.page is None else [self.page - 1]:
             page = index + 1 if len(pages) > 1 or damage else None
             try:
                 image.seek(index)
-                yield self._picture(image, Item(**origin, page=page), own=True)
+                mend_planes(image)
+                yield self._picture(image, Item(**origin, page=page), file)
             except Exception as error:
                 yield Skipped(**origin, page=page, reason=self._reason(error))
         if damage:
             yield Skipped(**origin, page=pages[-1] + 2, reason=self._reason(damage))
 
-    def _picture(self, image: Image.Image, item: Item, *, own: bool) -> Picture:
+    def _picture(self, image: Image.Image, item: Item, file: IO[bytes] | None = None) -> Picture:
+        """Without a `file`, the image is the caller's, and must be left as it is."""
         size = image.size
         self._require_within_limit(size)
         reduction = self._reduction(size)
-        # JPEG decodes at up to an eighth of its size far faster. That would alter a caller's image.
-        if own and reduction > 1:
+        # JPEG decodes at up to an eighth of its size far faster.
+        if file and reduction > 1:
             step = min(reduction, 8)
             image.draft(None, (max(1, size[0] // step), max(1, size[1] // step)))
         deep = image.mode[0] in "IF" or ";16" in str(
@@ -158,11 +161,13 @@ class Loader:
         )
         image.load()
         jpeg = image.format in ("JPEG", "MPO")
-        deep = deep or (image.has_transparency_data and tones.is_see_through(image))
         # Pillow turns a TIFF as it loads it, and drops the tag.
         turn = _turn(image)
         if image.format == "TIFF":
             size = image.size
+        if deep and file:
+            image = with_lower_bytes(image, file)
+        deep = deep or (image.has_transparency_data and tones.is_see_through(image))
         image = tones.plain(image)
         if (reduction := self._reduction(image.size, _QUICK_SIZE)) > 1:
             image = image.reduce(reduction)
