@@ -42,7 +42,8 @@ def with_copies(data: Path, work: Path, hard: bool = False) -> Path:
     """WANG with edited copies of 400 of its photographs, built once."""
     out = (work / ("hard-copies" if hard else "copies")).resolve()
     if not out.exists():
-        reshots = set((data / "wang-reshots.txt").read_text().split())
+        listed = data / "wang-reshots.txt"
+        reshots = listed.read_text().split() if listed.exists() else []
         sources = [path for path in make_copies.pictures(data / "wang") if path.name not in reshots]
         make_copies.build(
             sources, out, 400, 0, make_copies.HARD_EDITS if hard else make_copies.EDITS
