@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.24...4.1)
 project(imgmotif LANGUAGES CXX)
 
-option(IMGMOTIF_PYTHON "Build the Python extension" ${SKBUILD})
+option(IMGMOTIF_PYTHON "Build the Python extension" OFF)
 option(IMGMOTIF_TESTS "Build the C++ tests and benchmarks" OFF)
 option(IMGMOTIF_OPENMP "Use OpenMP where the compiler has it" ON)
 option(IMGMOTIF_SANITIZE "Build with ASan and UBSan" OFF)
