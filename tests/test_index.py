@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import shutil
 from dataclasses import dataclass
@@ -62,6 +63,8 @@ def test_an_update_describes_only_new_content(index, photos):
     scene(21).save(photos[2])
     photos[3].rename(folder / "renamed.png")
     photos[4].unlink()
+    stale = ["the index lacks 2 of its files by this method; update it"]
+    assert answers(index, photos[0]) == [(rows, stale) for rows, _ in answers(folder, photos[0])]
     assert counts(index.update()) == {"described": 2, "reused": 1, "unchanged": 7, "removed": 2}
     assert answers(index, photos[0]) == answers(folder, photos[0])
 
@@ -178,10 +181,17 @@ def test_the_commands_keep_awkward_names(cli, tmp_path):
         assert len([*csv.DictReader(io.StringIO(stored))]) == len(names)
 
 
-def test_a_split_is_checked_for_leaks_from_an_index(cli, index, tmp_path):
+def test_a_split_is_checked_for_leaks_from_an_index(cli, index, photos, tmp_path):
     save_all(tmp_path / "test", [scene(5).rotate(180), scene(50)], ".jpg")
     (group,) = cli.json("copies", "test", "--against", index.path)["groups"]
     assert {Path(member["path"]).name for member in group["members"]} == {"000.jpg", "005.png"}
+    # Even before an update, a file that has come in since is no leak to miss.
+    shutil.copy(tmp_path / "test" / "001.jpg", photos[0].with_name("zz.jpg"))
+    done = cli("copies", "test", "--against", index.path, "--format", "json")
+    assert "lacks 1 of its files" in done.stderr
+    members = [m for group in json.loads(done.stdout)["groups"] for m in group["members"]]
+    actions = {Path(member["path"]).name: member["action"] for member in members}
+    assert (actions["zz.jpg"], actions["001.jpg"]) == ("keep", "redundant")
 
 
 def test_an_index_of_format_1_opens_whole(tmp_path):

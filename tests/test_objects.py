@@ -48,6 +48,14 @@ def framed(image):
     return image
 
 
+def skewed(image):
+    """The scanner's dark lid shows beside a page that lay askew."""
+    image = image.copy()
+    ImageDraw.Draw(image).polygon([0, 0, 400, 0, 0, 10], 40)
+    ImageDraw.Draw(image).polygon([*image.size, image.width, 300, 888, image.height], 40)
+    return image
+
+
 def tinted(image):
     return ImageOps.colorize(image, (200, 60, 40), (40, 140, 60))  # of nearly one grey
 
@@ -59,7 +67,7 @@ def assert_boxes(image, expected, slack=4):
 
 
 @pytest.mark.parametrize(
-    "wear", [Image.Image.copy, ImageOps.invert, shaded, specked, framed, tinted]
+    "wear", [Image.Image.copy, ImageOps.invert, shaded, specked, framed, skewed, tinted]
 )
 def test_each_sign_is_one_object(wear):
     image, boxes = sheet()

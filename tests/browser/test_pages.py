@@ -96,11 +96,11 @@ def test_objects_are_boxed_on_their_sheet_in_either_theme(page, tmp_path):
 
 
 def test_a_report_says_what_it_left_out(page, tmp_path):
-    save_all(tmp_path / "in", [scene(0, (48, 36))] * 700)
+    save_all(tmp_path / "in", [scene(0, (48, 36))] * 1600)
     imgmotif.find_motifs(tmp_path / "in").save_report(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     shown = page.locator(".card").count()
-    expect(page.get_by_text(f"{700 - shown} more not shown")).to_be_visible()
+    expect(page.get_by_text(f"{1600 - shown:,} more not shown")).to_be_visible()
 
 
 def test_the_demo_ends_with_a_report(cli, page, tmp_path):

@@ -44,7 +44,7 @@ def find_copies(
         checks.whole_number("top", top, 1)
     collection, others = _fingerprints(run, images, against)
     gallery = Gallery(collection, run.max_pixels)
-    groups = _groups(gallery, run.job)
+    groups = _groups(gallery, run.job, others)
     leaks = None
     if against is not None:
         groups = [g for g in groups if len({index >= others for index, _ in g}) == 2]
@@ -90,11 +90,11 @@ def _place(result: Description | Skipped) -> tuple[str, str] | None:
     return (os.path.realpath(path.parent), path.name) if path else None
 
 
-def _groups(gallery: Gallery, job: Job) -> list[list[tuple[int, Relation]]]:
+def _groups(gallery: Gallery, job: Job, others: int) -> list[list[tuple[int, Relation]]]:
     """Each group's items with their relations, the representative first."""
     if not gallery.items:
         return []
-    identity, verifier = Identity(gallery, job), Verifier(gallery, job)
+    identity, verifier = Identity(gallery, job, others), Verifier(gallery, job)
     twins = {items[0]: items for items in identity.sets()}
     pictures = np.array([i for i in twins if not gallery.facts["featureless"][i]], np.int64)
     families = Families(gallery, link(gallery, pictures, verifier, job), verifier, job)

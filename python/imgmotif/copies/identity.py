@@ -18,8 +18,9 @@ from imgmotif.runtime import Job
 class Identity:
     """Digests are taken only of items that could be the same, and each only once."""
 
-    def __init__(self, gallery: Gallery, job: Job) -> None:
-        self._gallery, self._job = gallery, job
+    def __init__(self, gallery: Gallery, job: Job, favoured: int) -> None:
+        """Between equals, one of the first `favoured` items leads."""
+        self._gallery, self._job, self._favoured = gallery, job, favoured
         self._bytes: dict[int, object] = {}
         self._pixels: dict[object, object] = {}
 
@@ -61,11 +62,12 @@ class Identity:
         if len(items) == 1:
             return items
 
-        def order(index: int) -> tuple[bool, bool, str, str, int]:
+        def order(index: int) -> tuple[bool, bool, bool, str, str, int]:
             item = self._gallery.items[index]
             whole = item.page is not None or item.frame is not None
             content = repr(self._bytes[index]) if item.path else ""
-            return not self._gallery.facts["deep"][index], not whole, content, str(item.path), index
+            deep = self._gallery.facts["deep"][index]
+            return not deep, not whole, index >= self._favoured, content, str(item.path), index
 
         return sorted(items, key=order)
 

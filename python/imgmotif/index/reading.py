@@ -14,9 +14,20 @@ from imgmotif.files import Skipped, Source
 from imgmotif.index.places import Places, digest_of, stamp
 from imgmotif.index.shelf import Shelf
 from imgmotif.index.updating import is_in_use
+from imgmotif.index.walking import roots_of, walk
+from imgmotif.pixels.loader import Loader
 from imgmotif.runtime import Job
 
 FileRow = tuple[bytes, bytes, bytes | None]
+
+
+def all_files(db: sqlite3.Connection, places: Places) -> list[FileRow]:
+    """Those that it knows, and any that have come into its folders since its last update."""
+    rows = {row[0]: row for row in db.execute("SELECT path, stamp, digest FROM files")}
+    for stored, source in walk(db, places, roots_of(db)):
+        if source.status is not None:
+            rows.setdefault(stored, (stored, b"", None))
+    return sorted(rows.values(), key=lambda row: row[0].split(b"/"))
 
 
 def read(
@@ -43,7 +54,7 @@ def read(
         if stamp(status) != known_stamp:
             digest = b""
             with suppress(OSError):
-                digest = digest_of(path)
+                digest = digest_of(path) if Loader.recognises(path) else None
         if descriptions := shelf and shelf.get(digest, path):
             yield from descriptions
         elif digest is not None:

@@ -20,6 +20,7 @@ from imgmotif.index.database import connect, transaction
 from imgmotif.index.places import Places
 from imgmotif.index.shelf import COLUMNS, Shelf, describers_in
 from imgmotif.index.updating import Changes, Update
+from imgmotif.index.walking import roots_of
 from imgmotif.pixels.loader import MAX_PIXELS
 from imgmotif.runtime import Job, Running
 
@@ -179,9 +180,8 @@ class Index:
         self, describer: Describer, job: Job, seen: set[tuple[int, int]]
     ) -> Iterator[Description | Skipped]:
         with connect(self.path) as db:
-            files = db.execute("SELECT path, stamp, digest FROM files").fetchall()
-            files.sort(key=lambda row: row[0].split(b"/"))
-            yield from reading.read(db, Places(db, self.path), files, describer, job, seen)
+            places = Places(db, self.path)
+            yield from reading.read(db, places, reading.all_files(db, places), describer, job, seen)
 
     def read_near(
         self, queries: Array, k: int, describer: Describer, job: Job
@@ -232,7 +232,7 @@ class Index:
         checks.whole_number("max_pixels", max_pixels, 1)
         with connect(self.path) as db:
             if roots is None:
-                roots = [row[0] for row in db.execute("SELECT path FROM roots WHERE included")]
+                roots = roots_of(db)
             every = [*(describer for _, describer in describers_in(db)), *wanted]
             describers = [
                 replace(d, max_pixels=max_pixels) for d in every or self._describers(None, False)

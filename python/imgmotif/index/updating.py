@@ -13,10 +13,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from imgmotif.descriptors.collection import Describer, Description, describe_together
-from imgmotif.files import Skipped, Source, gather, system_reason
+from imgmotif.files import Skipped, Source, system_reason
 from imgmotif.index.database import transaction
 from imgmotif.index.places import Places, digest_of, settled_stamp, stamp
 from imgmotif.index.shelf import Shelf
+from imgmotif.index.walking import walk
 from imgmotif.pixels.loader import Loader
 from imgmotif.runtime import Job
 
@@ -83,27 +84,12 @@ class Update:
 
     def _walk(self, roots: Sequence[bytes]) -> Iterator[_File]:
         self._job.report("Looking")
-        excluded = [
-            path for (path,) in self._db.execute("SELECT path FROM roots WHERE NOT included")
-        ]
-        holds, seen = self._places.holds, set[tuple[int, int]]()
-        for root in roots:
-            start = self._places.real(root)
-            inside = [path for path in excluded if holds(root, path)]
-            prefix, cut = (b"" if root == b"." else root + b"/"), len(os.path.join(start, ""))
-            for source in gather([start], seen=seen):
-                path = str(source.content)
-                stored = root if path == start else prefix + os.fsencode(path[cut:])
-                if stored.startswith(b"../"):  # A root above the index leads back down to it.
-                    stored = self._places.shortest(stored)
-                if inside and any(holds(left_out, stored) for left_out in inside):
-                    continue
-                if source.status is None:
-                    self.changes.skipped.append(
-                        Skipped(path=Path(path), reason=str(source.problem))
-                    )
-                else:
-                    yield _File(stored, path, stamp(source.status))
+        for stored, source in walk(self._db, self._places, roots):
+            path = str(source.content)
+            if source.status is None:
+                self.changes.skipped.append(Skipped(path=Path(path), reason=str(source.problem)))
+            else:
+                yield _File(stored, path, stamp(source.status))
 
     def _read(self, files: list[_File], done: int, total: int) -> None:
         by_content: dict[bytes, list[_File]] = defaultdict(list)

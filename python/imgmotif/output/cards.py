@@ -9,7 +9,7 @@ import numpy as np
 
 from imgmotif.files import Item
 from imgmotif.output.results import Copy, Group, Match
-from imgmotif.output.text import count
+from imgmotif.output.text import count, size_of
 from imgmotif.output.thumbnails import Thumbnails, source_of
 
 
@@ -31,7 +31,7 @@ class Card(NamedTuple):
 
     @property
     def name(self) -> str:
-        item = self.item
+        item = Item(**self.item.place() | {"box": None})  # The inset shows that.
         return item.label if item.path is None else item.label.removeprefix(f"{item.path.parent}/")
 
 
@@ -46,9 +46,8 @@ class Gallery(NamedTuple):
 def of_group(group: Group[Any], thumbnails: Thumbnails, most: int) -> Gallery:
     kind = "Group" if isinstance(group.representative, Copy) else "Motif"
     cards = [card(member, group.representative, thumbnails) for member in group[:most]]
-    noun = "image" if group.representative.box is None else "object"
     return Gallery(
-        f"{kind} {group.rank}", count(len(group), noun), cards, len(group) - len(cards), group.rank
+        f"{kind} {group.rank}", size_of(group), cards, len(group) - len(cards), group.rank
     )
 
 

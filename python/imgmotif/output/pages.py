@@ -66,8 +66,10 @@ def view(result: Result, thumbnails: Thumbnails, limits: Limits, start: int = 0)
     rows: list[Any] = list(result) if isinstance(result, Groups) else []
     if isinstance(result, Hits):
         rows = [(query, *hits) for query, hits in result.by_query()]
-    # A few galleries may be long, where many must each be short.
-    each = max(limits.each, limits.pictures // max(len(rows), 1) // 3)
+    # If not all fits, a few galleries may be long, where many must each be short.
+    each = limits.pictures
+    if sum(map(len, rows)) > limits.pictures:
+        each = max(limits.each, limits.pictures // len(rows) // 3)
     shown, room = [], limits.pictures
     for row in rows[start:]:
         if (room := room - min(len(row), each)) < 0:

@@ -7,8 +7,9 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from imgmotif.output.results import Copies, Evaluation, Hits, Match, Motifs, Result
+from imgmotif.output.results import Copies, Evaluation, Group, Hits, Match, Motifs, Result
 
 FORMATS = ("table", "json", "csv")
 
@@ -75,7 +76,7 @@ def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
     yield motifs_summary(motifs)
     for group in motifs:
         yield ""
-        yield f"Motif {group.rank}: {count(len(group), 'image')}"
+        yield f"Motif {group.rank}: {size_of(group)}"
         yield from map(_match, group[:most])
         if most and len(group) > most:
             yield f"{'':12}and {len(group) - most:,} more; --output FILE lists them all"
@@ -83,6 +84,10 @@ def _motifs(motifs: Motifs, most: int | None) -> Iterator[str]:
         yield ""
         yield "Closest pair"
         yield from map(_match, motifs.closest_pair)
+
+
+def size_of(group: Group[Any]) -> str:
+    return count(len(group), "image" if group.representative.box is None else "object")
 
 
 def copies_summary(copies: Copies) -> str:

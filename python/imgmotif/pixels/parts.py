@@ -10,6 +10,7 @@ from scipy import ndimage, sparse, spatial
 from imgmotif.arrays import Array, Doubles, Indices
 
 _SMALLEST = 8  # pixels across
+_SLIVER = 10  # times as long as wide
 _OUTLINE_POINTS = 400
 
 
@@ -42,6 +43,9 @@ class Parts:
         # A frame or a scanner's shadow spans the sheet and is nearly empty, or is thin.
         spanning = sides > 0.85 * np.array(labels.shape[::-1])
         furniture = spanning.any(axis=1) & (areas < 0.15 * labels.size)
+        # A skewed page leaves slivers along the edges.
+        at_edge = (boxes[:, :2] == 0) | (boxes[:, 2:] == labels.shape[::-1])
+        furniture |= (at_edge & (sides[:, ::-1] > _SLIVER * sides)).any(axis=1)
         if (signs & ~furniture).sum() >= 4:
             signs &= ~furniture
         else:
