@@ -180,6 +180,11 @@ def row_costs(make):
     return make.signal().astype("f4"), make.pick(*_core.Cost), 3.0, make.side()
 
 
+def weighted_rows(make):
+    rows = make.indices(256, make.side(), make.side()).astype("u1")
+    return rows, make.reals(make.side(), len(rows), dtype="f4")
+
+
 CALLS = {
     "Cost": lambda make: (make.whole(0, 4),),
     "Measure": Maker.measure,
@@ -209,6 +214,7 @@ CALLS = {
     "similarity_layout": lambda make: (make.flag(),),
     "symbolise": symbolise,
     "transform": lambda make: (make.signal(), make.whole(1, 3), make.threads()),
+    "weighted_rows": weighted_rows,
     "vector_level": lambda make: (),
     "vector_levels": lambda make: (),
     "within": lambda make: (*make.search(), make.pick(0.0, 1.0, 9.0)),

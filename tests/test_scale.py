@@ -8,6 +8,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import imgmotif
+from imgmotif.index.sketches import Basis, Block
 from imgmotif.ranking import cells, nearest
 from pictures import save_all, scene
 
@@ -34,10 +35,8 @@ def test_cells_find_nearly_all_neighbours_and_say_that_they_were_used(monkeypatc
 
 
 @pytest.mark.parametrize("exact", [False, True])
-def test_a_large_index_is_searched_through_its_cells(monkeypatch, photos, tmp_path, exact):
+def test_a_large_index_is_searched_through_its_sketches(monkeypatch, photos, tmp_path, exact):
     monkeypatch.setattr(cells, "EXACT_LIMIT", 100)
-    monkeypatch.setattr(cells, "POINTS_PER_CELL", 4)
-    monkeypatch.setattr(cells, "SAMPLES_PER_CELL", 4)
     monkeypatch.setattr("imgmotif.api.retrieval.SURROUNDINGS", 16)
     index = imgmotif.Index(tmp_path / "large.imx")
     index.add(photos, methods="auto")
@@ -51,6 +50,29 @@ def test_a_large_index_is_searched_through_its_cells(monkeypatch, photos, tmp_pa
         assert stored.records() == fresh.records()
         assert stored.images == 201
         assert stored.settings["search"] == ("exact" if exact else "approximate")
+    # Removing leaves no sketch behind to be counted, or to take a live one's place.
+    index.remove(sorted(photos.iterdir())[:60])
+    for _ in ("unsketched", "sketched again"):
+        stored = imgmotif.search(photos / "007.jpg", index, top=5, rerank=False, exact=exact)
+        rest = [*sorted(photos.iterdir())[60:], late]
+        assert stored.images == 141
+        assert (
+            stored.records()
+            == imgmotif.search(photos / "007.jpg", rest, top=5, rerank=False).records()
+        )
+        index.update()
+
+
+def test_sketches_are_no_further_apart_than_their_descriptors(level):
+    rng = np.random.default_rng(0)
+    rows = (rng.normal(size=(700, 100)) * 0.95 ** np.arange(100)).astype("f4")
+    rows[:9, -1] += 3  # a kind of image that the basis has never seen
+    basis = Basis.from_bytes(Basis.fit(rows[9:]).to_bytes(), 100)
+    block = Block.from_bytes(Block.of(basis.project(rows)).to_bytes(), 700, 64)
+    sketched = np.sqrt(block.squared_distances(basis.project(rows[:20])).clip(0))
+    true = np.linalg.norm(rows[:20, None] - rows, axis=2)
+    np.testing.assert_array_less(sketched, true + 0.05)
+    np.testing.assert_array_less(0.9 * true - 0.05, sketched)
 
 
 def test_thousands_of_files_of_one_picture_are_one_group(tmp_path):

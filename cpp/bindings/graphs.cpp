@@ -1,5 +1,6 @@
 #include "bindings/bindings.hpp"
 #include "core/diffusion.hpp"
+#include "core/dispatch.hpp"
 #include "core/grouping.hpp"
 #include "core/search.hpp"
 
@@ -36,6 +37,22 @@ Array<double> listed_distances_of(const Array<float>& rows, const Array<float>& 
     return distances;
 }
 
+// The matrix product weights @ rows.
+Array<float> weighted_rows(const Array<std::uint8_t>& array, const Array<float>& weights) {
+    const auto bytes = plane_of(array);
+    const auto factors = plane_of(weights);
+    require(factors.width == bytes.height, "each row needs a weight");
+    std::vector<const std::uint8_t*> rows(bytes.height);
+    for (size_t y = 0; y < rows.size(); ++y) rows[y] = bytes.row(y);
+    Grid<float> sums(factors.height, bytes.width);
+    without_gil([&] {
+        for (size_t y = 0; y < factors.height; ++y) {
+            sum_rows(rows, {factors.row(y), factors.row(y + 1)}, bytes.width, sums.row(y));
+        }
+    });
+    return to_array(std::move(sums));
+}
+
 Array<double> diffusion_of(const Lists& arrays, const Array<std::int64_t>& candidates,
                            const Array<double>& seeds, int threads) {
     const NeighbourLists graph = lists_of(arrays);
@@ -52,6 +69,7 @@ Array<double> diffusion_of(const Lists& arrays, const Array<std::int64_t>& candi
 void bind_graphs(py::module_& module) {
     module.def("find_groups", groups_of);
     module.def("listed_distances", listed_distances_of);
+    module.def("weighted_rows", weighted_rows);
     module.def("diffuse", diffusion_of);
 }
 

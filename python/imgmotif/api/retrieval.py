@@ -67,7 +67,7 @@ def search(
         right, wrong = (_points_of(marked, collection, distinct) for marked in marks)
         found = [refine(ranker, queries.descriptors, right, wrong, limit)]
     else:
-        found = ranker.search(queries.descriptors, limit, radius)
+        found = ranker.search(queries.descriptors, limit, radius, excerpt=near is not None)
     hits = []
     for asked, (points, distances) in zip(queries.items, found, strict=True):
         items, positions = distinct.expand(points, limit)

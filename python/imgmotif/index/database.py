@@ -10,22 +10,22 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 FORMAT = 1
+BLOCK_IDS = 16384
 _APPLICATION_ID = int.from_bytes(b"IMX\0")
 _PAGE_SIZE = 16384
 _PATIENCE_SECONDS = 600
 
 # Paths are bytes, relative to the index's folder. Descriptions belong to a file's content,
 # by its SHA-256, so that a file can be renamed or repeated without being described again.
-_SCHEMA = """
+# A block of sketches covers a range of ids, and goes when any description in that range changes.
+_SCHEMA = f"""
 CREATE TABLE home (path BLOB NOT NULL);
 CREATE TABLE roots (path BLOB PRIMARY KEY, included INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE files (path BLOB PRIMARY KEY, stamp BLOB NOT NULL, digest BLOB) WITHOUT ROWID;
 CREATE INDEX files_by_digest ON files (digest);
 CREATE TABLE methods (
     id INTEGER PRIMARY KEY, signature TEXT UNIQUE NOT NULL, settings TEXT NOT NULL,
-    dtype TEXT, length INTEGER, centres BLOB,
-    centres_from INTEGER NOT NULL DEFAULT 0, placed INTEGER NOT NULL DEFAULT 0,
-    placed_to INTEGER NOT NULL DEFAULT 0
+    dtype TEXT, length INTEGER, basis_from INTEGER NOT NULL DEFAULT 0, basis BLOB
 );
 CREATE TABLE descriptions (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -33,11 +33,14 @@ CREATE TABLE descriptions (
     digest BLOB NOT NULL, part INTEGER NOT NULL, page INTEGER, frame INTEGER, box TEXT,
     facts BLOB NOT NULL, vector BLOB NOT NULL, UNIQUE (digest, method, part)
 );
-CREATE TABLE cells (
-    description INTEGER PRIMARY KEY REFERENCES descriptions ON DELETE CASCADE,
-    method INTEGER NOT NULL, cell INTEGER NOT NULL
+CREATE TABLE sketches (
+    method INTEGER NOT NULL REFERENCES methods ON DELETE CASCADE, block INTEGER NOT NULL,
+    ids BLOB NOT NULL, codes BLOB NOT NULL, PRIMARY KEY (method, block)
 );
-CREATE INDEX cells_by_cell ON cells (method, cell)
+CREATE TRIGGER added AFTER INSERT ON descriptions BEGIN
+    DELETE FROM sketches WHERE method = new.method AND block = new.id / {BLOCK_IDS}; END;
+CREATE TRIGGER removed AFTER DELETE ON descriptions BEGIN
+    DELETE FROM sketches WHERE method = old.method AND block = old.id / {BLOCK_IDS}; END
 """
 
 
@@ -87,7 +90,7 @@ def _check(db: sqlite3.Connection, path: Path, create: bool) -> None:
         db.execute(f"PRAGMA page_size = {_PAGE_SIZE}")
         with transaction(db):
             if pragma("application_id") == 0:  # unless another writer was first
-                for statement in _SCHEMA.split(";"):
+                for statement in _SCHEMA.split(";\n"):
                     db.execute(statement)
                 db.execute("INSERT INTO home VALUES (?)", [os.fsencode(path.resolve().parent)])
                 db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")

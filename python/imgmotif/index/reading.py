@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sqlite3
 from collections import Counter
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from imgmotif.descriptors.collection import Describer, Description, describe_each
 from imgmotif.files import Skipped, Source
+from imgmotif.index.database import transaction
 from imgmotif.index.places import Places, digest_of, stamp
 from imgmotif.index.shelf import Shelf
 from imgmotif.index.updating import is_in_use
@@ -19,6 +21,8 @@ from imgmotif.pixels.loader import Loader
 from imgmotif.runtime import Job
 
 FileRow = tuple[bytes, bytes, bytes | None]
+# Enough to spare the locking, and too few to keep a writer waiting.
+_FILES_IN_TRANSACTION = 512
 
 
 def all_files(db: sqlite3.Connection, places: Places) -> list[FileRow]:
@@ -41,24 +45,14 @@ def read(
     """What describing these files would give, describing only those that the index cannot."""
     shelf = Shelf.find(db, describer)
     unknown, absent = [], Counter[str]()
-    for stored, known_stamp, digest in files:
-        path = places.real(stored)
-        try:
-            status = os.stat(path)
-        except OSError:
-            absent[os.path.dirname(path)] += digest is not None
-            continue
-        if (status.st_dev, status.st_ino) in seen and status.st_ino:
-            continue
-        seen.add((status.st_dev, status.st_ino))
-        if stamp(status) != known_stamp:
-            digest = b""
-            with suppress(OSError):
-                digest = digest_of(path) if Loader.recognises(path) else None
-        if descriptions := shelf and shelf.get(digest, path):
+    present = _present(places, files, seen, absent)
+    while batch := list(itertools.islice(present, _FILES_IN_TRANSACTION)):
+        with transaction(db, write=False):
+            stored = [shelf.get(digest, path) if shelf else [] for path, digest in batch]
+        for (path, digest), descriptions in zip(batch, stored, strict=True):
             yield from descriptions
-        elif digest is not None:
-            unknown.append(Source(path))
+            if not descriptions and digest is not None:
+                unknown.append(Source(path))
 
     described = 0
     for _, results in describe_each(unknown, describer, job):
@@ -73,6 +67,27 @@ def read(
             else "are in a folder that is missing, empty or unreadable"
         )
         yield Skipped(path=Path(folder), reason=f"{count:,} indexed files {state}")
+
+
+def _present(
+    places: Places, files: Iterable[FileRow], seen: set[tuple[int, int]], absent: Counter[str]
+) -> Iterator[tuple[str, bytes | None]]:
+    """Each file's path and its digest today, counting by folder those that are not there."""
+    for stored, known_stamp, digest in files:
+        path = places.real(stored)
+        try:
+            status = os.stat(path)
+        except OSError:
+            absent[os.path.dirname(path)] += digest is not None
+            continue
+        if (status.st_dev, status.st_ino) in seen and status.st_ino:
+            continue
+        seen.add((status.st_dev, status.st_ino))
+        if stamp(status) != known_stamp:
+            digest = b""
+            with suppress(OSError):
+                digest = digest_of(path) if Loader.recognises(path) else None
+        yield path, digest
 
 
 def _outermost(absent: Counter[str]) -> Counter[str]:

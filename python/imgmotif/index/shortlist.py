@@ -1,126 +1,149 @@
-"""Searches a large index without loading it: by stored cells, or by one pass over the rows."""
+"""Searches a large index without loading it: by its sketches, or by one pass over the rows."""
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from imgmotif import distance
 from imgmotif.arrays import Array, Indices
 from imgmotif.distance import Measure
-from imgmotif.index.database import transaction
+from imgmotif.index.database import BLOCK_IDS, transaction
 from imgmotif.index.reading import FileRow
 from imgmotif.index.shelf import Shelf
+from imgmotif.index.sketches import Basis, Block
 from imgmotif.ranking import cells
 from imgmotif.ranking.nearest import spread
 from imgmotif.runtime import Job
 
-_ROWS_AT_ONCE = 8192
-_PROBES = 32
+_ROWS_AT_ONCE, _QUERIES_AT_ONCE = 8192, 256
+_SAMPLES = 8192
+# Sketches choose this many times as many candidates as are wanted.
+_SURPLUS = 2.5
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_IN_BLOCK = f"method = ?1 AND id >= ?2 * {BLOCK_IDS} AND id < (?2 + 1) * {BLOCK_IDS}"
 
 
 def count(shelf: Shelf) -> int:
-    """The number of descriptions at the last update if they have cells, and otherwise 0."""
-    query = "SELECT placed FROM methods WHERE id = ?"
-    return int(shelf.db.execute(query, [shelf.number]).fetchone()[0])
+    """The number of descriptions, or 0 if they have never been many enough to sketch."""
+    if not _fitted_to(shelf):
+        return 0
+    query = "SELECT total(length(ids)) / 2 FROM sketches WHERE method = ?"
+    total = int(shelf.db.execute(query, [shelf.number]).fetchone()[0])
+    for block in _unsketched(shelf):
+        query = f"SELECT count(*) FROM descriptions WHERE {_IN_BLOCK}"
+        total += shelf.db.execute(query, [shelf.number, block]).fetchone()[0]
+    return total
 
 
-def arrange(shelf: Shelf, measure: Measure, job: Job) -> None:
-    """Give each description a cell, drawing the cells anew once their number has trebled."""
-    db = shelf.db
-    with transaction(db, write=False):
-        query = "SELECT id FROM descriptions WHERE method = ? ORDER BY digest, method, part"
-        ids = np.array([row[0] for row in db.execute(query, [shelf.number])], np.int64)
-        query = "SELECT centres_from, placed FROM methods WHERE id = ?"
-        fitted, placed = db.execute(query, [shelf.number]).fetchone()
-    if len(ids) <= cells.EXACT_LIMIT * (not fitted) or measure.name not in cells.MEASURES:
+def sketch(shelf: Shelf, measure: Measure, job: Job) -> None:
+    """Make the sketches that are missing, and all anew once the descriptions have trebled."""
+    db, number = shelf.db, shelf.number
+    query = "SELECT id FROM descriptions WHERE method = ? ORDER BY digest, method, part"
+    ids = np.array([row[0] for row in db.execute(query, [number])], np.int64)
+    if len(ids) <= cells.EXACT_LIMIT or measure.name not in cells.MEASURES:
         return
-    job.report("Arranging")
-    if len(ids) > 3 * fitted:
-        number = len(ids) // cells.POINTS_PER_CELL
-        chosen = ids[spread(len(ids), number * cells.SAMPLES_PER_CELL)]
-        samples = np.concatenate([rows for _, rows in _fetch(shelf, chosen)])
-        centres = cells.Cells.fit(samples, measure, number, job.threads).centres
+    job.report("Sketching")
+    if len(ids) > 3 * _fitted_to(shelf):
+        samples = np.concatenate(
+            [rows for _, rows in _fetch(shelf, ids[spread(len(ids), _SAMPLES)])]
+        )
+        fresh = Basis.fit(cells.coordinates(samples, measure))
         with transaction(db):
-            db.execute("DELETE FROM cells WHERE method = ?", [shelf.number])
-            query = "UPDATE methods SET centres = ?, centres_from = ?, placed_to = 0 WHERE id = ?"
-            db.execute(query, [centres.astype("<f4").tobytes(), len(ids), shelf.number])
-    while _place_some(shelf, measure, job):
-        pass
-    if placed != len(ids):
-        db.execute("UPDATE methods SET placed = ? WHERE id = ?", [len(ids), shelf.number])
-
-
-def _place_some(shelf: Shelf, measure: Measure, job: Job) -> bool:
-    # All in one transaction, in case another writer draws the cells anew.
-    with transaction(shelf.db):
-        for ids, rows in _fetch(shelf, _unplaced(shelf, _ROWS_AT_ONCE)):
-            homes = _cells(shelf, measure).nearest(rows, 1, job.threads)[:, 0]
-            placed = np.column_stack([ids, np.full(len(ids), shelf.number), homes]).tolist()
-            shelf.db.executemany("INSERT OR REPLACE INTO cells VALUES (?, ?, ?)", placed)
-            query = "UPDATE methods SET placed_to = ? WHERE id = ?"
-            shelf.db.execute(query, [int(ids.max()), shelf.number])
-            return True
-    return False
+            db.execute("DELETE FROM sketches WHERE method = ?", [number])
+            query = "UPDATE methods SET basis = ?, basis_from = ? WHERE id = ?"
+            db.execute(query, [fresh.to_bytes(), len(ids), number])
+    for block in _unsketched(shelf):
+        # The basis is read in the same transaction, in case another writer replaces it.
+        with transaction(db):
+            stored = b"", b""
+            if (basis := _basis(shelf)) and (parts := list(_in_block(shelf, block))):
+                found, rows = map(np.concatenate, zip(*parts, strict=True))
+                sketched = Block.of(basis.project(cells.coordinates(rows, measure)))
+                stored = (found % BLOCK_IDS).astype("<u2").tobytes(), sketched.to_bytes()
+            db.execute(
+                "INSERT OR REPLACE INTO sketches VALUES (?, ?, ?, ?)", [number, block, *stored]
+            )
 
 
 def files_near(shelf: Shelf, queries: Array, measure: Measure, k: int, job: Job) -> list[FileRow]:
     """The files that hold the k descriptions nearest to each query."""
-    db, number = shelf.db, shelf.number
-    if job.exact or measure.name not in cells.MEASURES or k > 4 * cells.POINTS_PER_CELL:
-        parts = _batches(shelf, "WHERE method = ?", [number])
-    else:
-        job.approximate = True
-        probed = np.unique(_cells(shelf, measure).nearest(queries, _PROBES, job.threads))
-        rows = db.execute(
-            f"SELECT description FROM cells WHERE method = ? AND cell {_AMONG}",
-            [number, _listed(probed)],
+    basis = None if job.exact or measure.name not in cells.MEASURES else _basis(shelf)
+    job.approximate |= basis is not None
+    nearest = []
+    for asked in np.array_split(queries, -(-len(queries) // _QUERIES_AT_ONCE)):
+        if basis is None:
+            parts: Iterable[tuple[Indices, Array]] = _batches(shelf, "method = ?", [shelf.number])
+        else:
+            projections = basis.project(cells.coordinates(asked, measure))
+            likely = _lowest(
+                _sketched_distances(shelf, projections), len(asked), round(_SURPLUS * k)
+            )
+            unsketched = (_in_block(shelf, block) for block in _unsketched(shelf))
+            parts = itertools.chain(_fetch(shelf, likely), *unsketched)
+        exact = (
+            (ids, distance.cdist(asked, rows, measure, threads=job.threads)) for ids, rows in parts
         )
-        parts = _fetch(
-            shelf, np.concatenate([[row[0] for row in rows], _unplaced(shelf)]).astype(int)
-        )
-    ids, distances = np.empty((len(queries), 0), np.int64), np.empty((len(queries), 0))
-    for found, vectors in parts:
-        apart = distance.cdist(queries, vectors, measure, threads=job.threads)
-        ids = np.hstack([ids, np.broadcast_to(found, apart.shape)])
-        distances = np.hstack([distances, apart])
-        best = np.argpartition(distances, min(k, ids.shape[1]) - 1)[:, :k]
-        ids, distances = np.take_along_axis(ids, best, 1), np.take_along_axis(distances, best, 1)
+        nearest.append(_lowest(exact, len(asked), k))
     query = f"""SELECT DISTINCT path, stamp, digest FROM descriptions JOIN files USING (digest)
         WHERE id {_AMONG} ORDER BY path"""
-    return db.execute(query, [_listed(np.unique(ids))]).fetchall()
+    return shelf.db.execute(query, [json.dumps(np.concatenate(nearest).tolist())]).fetchall()
 
 
-def _cells(shelf: Shelf, measure: Measure) -> cells.Cells:
-    (blob,) = shelf.db.execute(
-        "SELECT centres FROM methods WHERE id = ?", [shelf.number]
-    ).fetchone()
-    return cells.Cells(np.frombuffer(blob, "<f4").reshape(-1, shelf.layout[1]), measure)
+def _lowest(parts: Iterable[tuple[Indices, Array]], queries: int, k: int) -> Indices:
+    """The ids that are among any query's k lowest. A part is ids, and a row for each query."""
+    ids, costs = np.empty((queries, 0), np.int64), np.empty((queries, 0))
+    for found, values in parts:
+        if ids.shape[1] == k:
+            better = np.flatnonzero((values < costs.max(axis=1, keepdims=True)).any(axis=0))
+            found, values = found[better], values[:, better]
+        ids = np.hstack([ids, np.broadcast_to(found, values.shape)])
+        costs = np.hstack([costs, values])
+        best = np.argpartition(costs, min(k, ids.shape[1]) - 1)[:, :k]
+        ids, costs = np.take_along_axis(ids, best, 1), np.take_along_axis(costs, best, 1)
+    return np.unique(ids)
 
 
-def _unplaced(shelf: Shelf, most: int = -1) -> Indices:
-    """Descriptions that were added after the last were placed, as by an interrupted update."""
-    query = """SELECT id FROM descriptions WHERE method = :method
-        AND id > (SELECT placed_to FROM methods WHERE id = :method) ORDER BY id LIMIT :most"""
-    return np.array(
-        [row[0] for row in shelf.db.execute(query, {"method": shelf.number, "most": most})],
-        np.int64,
-    )
+def _sketched_distances(shelf: Shelf, projections: Array) -> Iterator[tuple[Indices, Array]]:
+    query = "SELECT block, ids, codes FROM sketches WHERE method = ? AND length(ids)"
+    for block, offsets, codes in shelf.db.execute(query, [shelf.number]):
+        ids = np.frombuffer(offsets, "<u2") + np.int64(block * BLOCK_IDS)
+        yield (
+            ids,
+            Block.from_bytes(codes, len(ids), projections.shape[1]).squared_distances(projections),
+        )
+
+
+def _fitted_to(shelf: Shelf) -> int:
+    query = "SELECT basis_from FROM methods WHERE id = ?"
+    return int(shelf.db.execute(query, [shelf.number]).fetchone()[0])
+
+
+def _basis(shelf: Shelf) -> Basis | None:
+    query = "SELECT basis FROM methods WHERE id = ?"
+    (stored,) = shelf.db.execute(query, [shelf.number]).fetchone()
+    return Basis.from_bytes(stored, shelf.layout[1]) if stored else None
+
+
+def _unsketched(shelf: Shelf) -> list[int]:
+    (last,) = shelf.db.execute("SELECT ifnull(max(id), 0) FROM descriptions").fetchone()
+    done = shelf.db.execute("SELECT block FROM sketches WHERE method = ?", [shelf.number])
+    return sorted(set(range(last // BLOCK_IDS + 1)) - {block for (block,) in done})
+
+
+def _in_block(shelf: Shelf, block: int) -> Iterator[tuple[Indices, Array]]:
+    return _batches(shelf, _IN_BLOCK, [shelf.number, block])
 
 
 def _fetch(shelf: Shelf, ids: Indices) -> Iterator[tuple[Indices, Array]]:
-    return _batches(shelf, f"WHERE id {_AMONG}", [_listed(ids)])
+    return _batches(shelf, f"id {_AMONG}", [json.dumps(ids.tolist())])
 
 
 def _batches(shelf: Shelf, condition: str, values: list[object]) -> Iterator[tuple[Indices, Array]]:
-    cursor = shelf.db.execute(f"SELECT id, vector FROM descriptions {condition}", values)
+    cursor = shelf.db.execute(f"SELECT id, vector FROM descriptions WHERE {condition}", values)
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         ids, blobs = zip(*rows, strict=True)
         yield np.array(ids), shelf.vectors(blobs)
-
-
-def _listed(numbers: Indices) -> str:
-    return json.dumps(numbers.tolist())

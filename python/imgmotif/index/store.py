@@ -22,6 +22,7 @@ from imgmotif.index.shelf import COLUMNS, Shelf, describers_in
 from imgmotif.index.updating import Changes, Update
 from imgmotif.index.walking import roots_of
 from imgmotif.pixels.loader import MAX_PIXELS
+from imgmotif.ranking import cells
 from imgmotif.runtime import Job, Running
 
 Paths = PathLike | Iterable[PathLike]
@@ -188,15 +189,14 @@ class Index:
     ) -> tuple[list[Description | Skipped], int] | None:
         """The k nearest to each query and how many were searched, or None if it is small."""
         with connect(self.path) as db:
-            shelf = Shelf.find(db, describer)
-            if shelf is None or (total := shortlist.count(shelf)) == 0:
-                return None
             with transaction(db, write=False):
+                shelf = Shelf.find(db, describer)
+                if shelf is None or (total := shortlist.count(shelf)) <= cells.EXACT_LIMIT:
+                    return None
                 measure = as_measure(describer.method.measure)
                 files = shortlist.files_near(shelf, queries, measure, k, job)
-                return list(
-                    reading.read(db, Places(db, self.path), files, describer, job, set())
-                ), total
+            near = reading.read(db, Places(db, self.path), files, describer, job, set())
+            return list(near), total
 
     def _describers(
         self, methods: str | Method | Iterable[str | Method] | None, objects: bool
@@ -246,7 +246,7 @@ class Index:
                 db.execute("UPDATE home SET path = ?", [home])
             for describer in describers:
                 if describer.method != Fingerprint() and (shelf := Shelf.find(db, describer)):
-                    shortlist.arrange(shelf, as_measure(describer.method.measure), job)
+                    shortlist.sketch(shelf, as_measure(describer.method.measure), job)
         return update.changes
 
 

@@ -21,7 +21,9 @@ from imgmotif.index.walking import walk
 from imgmotif.pixels.loader import Loader
 from imgmotif.runtime import Job
 
-_COMMIT_SECONDS = 0.5
+# A commit rewrites pages all over a large index, so there it has to come less often.
+_COMMIT_SECONDS, _MOST_COMMIT_SECONDS, _WORK_PER_COMMIT = 0.5, 5, 20
+_CACHE_KIB = 128 * 1024
 
 
 @dataclass
@@ -51,11 +53,14 @@ class Update:
         self, db: sqlite3.Connection, places: Places, describers: Sequence[Describer], job: Job
     ) -> None:
         self._db, self._places, self._job = db, places, job
+        db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         with transaction(db):
             self._shelves = {
                 Shelf.make(db, describer).number: describer for describer in describers
             }
         self._writes: list[tuple[list[_File], dict[int, list[Description]]]] = []
+        self._unwritten: set[bytes] = set()
+        self._commit_due = time.monotonic() + _COMMIT_SECONDS
         self.changes = Changes()
 
     def run(self, roots: Sequence[bytes]) -> None:
@@ -106,6 +111,8 @@ class Update:
         work = []
         for content, twins in by_content.items():
             needed = {n: d for n, d in self._shelves.items() if not Shelf(self._db, n).has(content)}
+            if content in self._unwritten:
+                needed = {}
             if needed:
                 work.append((twins, needed))
             else:
@@ -114,15 +121,12 @@ class Update:
         tasks = [
             (os.path.abspath(t[0].path), t[0].stamp, list(needed.values())) for t, needed in work
         ]
-        committed = time.monotonic()
         outcomes = self._job.spread(_describe, tasks, batch=16)
         for count, (twins, needed), results in zip(itertools.count(done + 1), work, outcomes):
             self._job.report("Describing", count, total)
             self._note(twins, dict(zip(needed, results, strict=True)))
-            if time.monotonic() > committed + _COMMIT_SECONDS:
-                self._commit()
-                committed = time.monotonic()
-        self._commit()
+            self._commit_if_due()
+        self._commit_if_due()
 
     def _note(self, twins: list[_File], results: dict[int, list[Description | Skipped]]) -> None:
         """A failure is never stored: a decoder or a limit may be different next time."""
@@ -144,9 +148,18 @@ class Update:
         ]
         self.changes.described += any(whole.values())
         self._writes.append((twins, whole))
+        if len(whole) == len(results):
+            self._unwritten.add(twins[0].digest or b"")
+
+    def _commit_if_due(self) -> None:
+        if (start := time.monotonic()) > self._commit_due:
+            self._commit()
+            pause = max(_WORK_PER_COMMIT * (time.monotonic() - start), _COMMIT_SECONDS)
+            self._commit_due = time.monotonic() + min(pause, _MOST_COMMIT_SECONDS)
 
     def _commit(self) -> None:
         writes, self._writes = self._writes, []
+        self._unwritten.clear()
         if not writes:
             return
         shelf = functools.cache(functools.partial(Shelf, self._db))

@@ -30,16 +30,16 @@ class Cells(NamedTuple):
 
         means = faiss.Kmeans(samples.shape[1], count, niter=5, seed=0, min_points_per_centroid=1)
         with threadpool_limits(threads):
-            means.train(_coordinates(samples, measure))
+            means.train(coordinates(samples, measure))
         return cls(np.asarray(means.centroids, np.float32), measure)
 
     def nearest(self, rows: Array, probes: int, threads: int) -> Indices:
         """The cells to look in for each row, its own first."""
-        places, k = _coordinates(rows, self.measure), min(probes, len(self.centres))
+        places, k = coordinates(rows, self.measure), min(probes, len(self.centres))
         return distance.nearest(places, self.centres, k=k, threads=threads).indices
 
 
-def _coordinates(rows: Array, measure: Measure) -> Floats:
+def coordinates(rows: Array, measure: Measure) -> Floats:
     """A space in which Euclidean distance roughly follows the measure."""
     # Canberra compares ratios, as a difference of logarithms does.
     return np.asarray(np.arcsinh(rows * 1e6) if measure.name == "canberra" else rows, np.float32)

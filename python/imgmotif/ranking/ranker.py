@@ -37,11 +37,16 @@ class Ranker:
             )
         return _led_by(own, found, min(k, len(self.points)))
 
-    def search(self, queries: Array, k: int, radius: float | None = None) -> list[Neighbors]:
-        """For each query, up to k points, and none beyond the radius."""
+    def search(
+        self, queries: Array, k: int, radius: float | None = None, *, excerpt: bool = False
+    ) -> list[Neighbors]:
+        """For each query, up to k points, and none beyond the radius.
+
+        An `excerpt` is the queries' surroundings in a large collection, and is ranked as that is.
+        """
         if radius is not None and len(self.points):
             return self._within(queries, k, radius)
-        if self.rerank and len(self.points) > _MOST_FOR_ONE_GRAPH:
+        if self.rerank and (excerpt or len(self.points) > _MOST_FOR_ONE_GRAPH):
             around = nearest(
                 queries, self.points, self.graph.measure, max(k, SURROUNDINGS), self.job
             )

@@ -51,7 +51,7 @@ class Whitening(NamedTuple):
             # The fewer the samples, the less their estimate is trusted.
             caution = 0.0015 * (1 + 500 / len(samples))
             noise += (caution * np.trace(noise) + 1e-30) * np.eye(len(noise))
-            shrink = np.linalg.inv(np.linalg.cholesky(noise / np.trace(noise))).T.astype("f4")
+            shrink = _inverted(np.linalg.cholesky(noise / np.trace(noise))).T.astype("f4")
             white = (samples - centre) @ shrink
             _, axes = np.linalg.eigh((white.T @ white).astype(np.float64))
             return cls(centre, shrink @ axes[:, : -dimensions - 1 : -1].astype("f4"))
@@ -63,6 +63,14 @@ class Whitening(NamedTuple):
             for at in range(0, len(rows), _PART):
                 out[at : at + _PART] = unit((rows[at : at + _PART] - self.centre) @ self.matrix)
         return out
+
+
+def _inverted(lower: Array) -> Array:
+    """By halves, since NumPy's own inverse makes no use of a triangle's zeros."""
+    if (half := len(lower) // 2) < 32:
+        return np.linalg.inv(lower)
+    top, bottom = _inverted(lower[:half, :half]), _inverted(lower[half:, half:])
+    return np.block([[top, lower[:half, half:]], [-bottom @ lower[half:, :half] @ top, bottom]])
 
 
 def unit(rows: Array) -> Floats:
