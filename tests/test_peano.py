@@ -87,3 +87,13 @@ def test_qms_holds_under_rescaling():
 def test_bad_arrays_are_refused(call, bad):
     with pytest.raises(ValueError, match=r"^array"):
         call(bad)
+
+
+@pytest.mark.parametrize("method", [QMS(size=32), imgmotif.MCM(size=32)])
+def test_size_reduces_an_image_that_is_not_a_jpeg(method):
+    image = scene(0, (192, 144))
+    whole = type(method)(size=None)
+    np.testing.assert_array_equal(
+        imgmotif.describe([image], method=method),
+        imgmotif.describe([image.reduce(4)], method=whole),
+    )

@@ -12,6 +12,7 @@ from imgmotif.arrays import Bytes, Floats
 from imgmotif.descriptors.method import measure_name, recipe_of
 from imgmotif.distance import Measure
 from imgmotif.distance.measure import MOST_STRATA
+from imgmotif.pixels.loader import halved
 
 _CREDIT = 4
 
@@ -54,6 +55,7 @@ class QMS:
         return recipe_of(self, "credits") | {"uniformity": float(self.uniformity)}
 
     def describe(self, pixels: Bytes, /) -> Bytes:
+        pixels = halved(pixels, self.size)
         codes = peano.qms(pixels, self.strata, uniformity=self.uniformity)
         if not self.peaks:
             return codes
@@ -83,7 +85,7 @@ class MCM:
         return recipe_of(self)
 
     def describe(self, pixels: Bytes, /) -> Floats:
-        planes = peano.mcm(pixels, self.distance)
+        planes = peano.mcm(halved(pixels, self.size), self.distance)
         if len(planes) == 1:
             planes = planes.repeat(3, axis=0) / 3
         return planes.astype(np.float32).ravel()

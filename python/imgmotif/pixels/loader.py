@@ -52,7 +52,7 @@ class _RefusedError(Exception):
 
 @dataclass(frozen=True)
 class Loader:
-    """Reads images, halving large ones while at least `size` × `size` pixels remain."""
+    """Reads images, and reduces large ones where that saves time, to no less than `size`²."""
 
     size: int | None = None
     max_pixels: int = MAX_PIXELS
@@ -108,9 +108,11 @@ class Loader:
 
     def reduce(self, pixels: Bytes) -> Bytes:
         """Pixels made along the way, reduced as a file's would be."""
-        return np.asarray(
-            Image.fromarray(pixels).reduce(self._reduction(pixels.shape[1::-1], _QUICK_SIZE))
-        )
+        return halved(pixels, self._decoded_size)
+
+    @property
+    def _decoded_size(self) -> int | None:
+        return self.size and max(self.size, _QUICK_SIZE)
 
     def _read_file(
         self, file: IO[bytes], source: Source, origin: dict[str, Any]
@@ -151,7 +153,7 @@ class Loader:
         """Without a `file`, the image is the caller's, and must be left as it is."""
         size = image.size
         self._require_within_limit(size)
-        reduction = self._reduction(size)
+        reduction = _reduction(size, self.size)
         # JPEG decodes at up to an eighth of its size far faster.
         if file and reduction > 1:
             step = min(reduction, 8)
@@ -169,19 +171,12 @@ class Loader:
             image = with_lower_bytes(image, file)
         deep = deep or (image.has_transparency_data and tones.is_see_through(image))
         image = tones.plain(image)
-        if (reduction := self._reduction(image.size, _QUICK_SIZE)) > 1:
+        if (reduction := _reduction(image.size, self._decoded_size)) > 1:
             image = image.reduce(reduction)
         if turn is not None:
             sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
             image, size = image.transpose(turn), size[::-1] if sideways else size
         return Picture(item, np.asarray(image), size, deep, jpeg)
-
-    def _reduction(self, size: tuple[int, ...], least: int = 1) -> int:
-        """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""
-        if self.size is None:
-            return 1
-        most = min(math.isqrt(size[0] * size[1]) // max(self.size, least), *size)
-        return 1 << max(most.bit_length() - 1, 0)
 
     def _require_within_limit(self, size: tuple[int, ...]) -> None:
         if math.prod(size) > self.max_pixels:
@@ -199,6 +194,20 @@ class Loader:
         if isinstance(error, OSError) and error.errno is not None:
             return system_reason(error)
         return f"cannot be decoded: {error or type(error).__name__}"
+
+
+def halved(pixels: Bytes, size: int | None) -> Bytes:
+    """Halves an image while at least `size` × `size` pixels remain."""
+    reduction = _reduction(pixels.shape[1::-1], size)
+    return pixels if reduction == 1 else np.asarray(Image.fromarray(pixels).reduce(reduction))
+
+
+def _reduction(sides: tuple[int, ...], size: int | None) -> int:
+    """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""
+    if size is None:
+        return 1
+    most = min(math.isqrt(sides[0] * sides[1]) // size, *sides)
+    return 1 << max(most.bit_length() - 1, 0)
 
 
 def _open(file: IO[bytes]) -> Image.Image:
