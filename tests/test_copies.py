@@ -249,6 +249,18 @@ def test_against_reports_only_what_leaked(cli, tmp_path):
     assert [rows[path]["side"] for path in itertools.chain(*found)] == ["images", "against"] * 2
 
 
+def test_a_leak_is_found_however_the_collections_overlap(tmp_path):
+    train = save_all(tmp_path / "train", PHOTOS[:3])
+    test = save_all(tmp_path / "test", PHOTOS[2:4])
+    for images, against, leaked in (
+        (tmp_path / "test", tmp_path, [test[0]]),
+        ([train[0], test[1]], train, [train[0]]),
+    ):
+        groups = imgmotif.find_copies(images, against=against)
+        assert [m.path for group in groups for m in group if m.side == "images"] == leaked
+    assert [m.action for m in groups[0]] == ["keep", "review"]
+
+
 def test_vivid_pictures_are_called_recoloured_only_when_they_are():
     def recoloured(edit):
         images = [scene(seed, (256, 192)) for seed in range(20)]

@@ -5,6 +5,8 @@ import io
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -111,6 +113,64 @@ def test_what_is_removed_stays_out_until_it_is_added_again(index, photos):
         index.remove("elsewhere")
 
 
+def test_an_index_survives_a_move_out_of_the_folder_that_it_holds(photos, tmp_path):
+    inside = imgmotif.Index(photos[0].with_name("here.imx"))
+    inside.add(photos[0].parent)
+    save_all(tmp_path / "other", [scene(50)])
+    moved = imgmotif.Index(inside.path.rename(tmp_path / "other" / "here.imx"))
+    assert imgmotif.search(scene(0), moved)[0].path == photos[0]
+    assert not moved.update().removed
+
+
+def test_what_is_added_inside_a_removed_folder_stays_and_the_rest_stays_out(index, photos):
+    folder = photos[0].parent
+    save_all(folder / "private", [scene(20)])
+    save_all(folder / "private" / "public", [scene(21), scene(22)])
+    index.update()
+    assert index.remove(folder / "private") == 3
+    index.add(folder / "private" / "public")
+    assert counts(index.update()) == {"unchanged": 12}
+    aside = (folder / "private").rename(folder.parent / "aside")
+    index.prune()
+    aside.rename(folder / "private")
+    index.update()
+    assert len(index) == 10
+
+
+def test_removing_leaves_no_thumbnail_behind(index, photos, tmp_path):
+    save_all(tmp_path / "elsewhere", [scene(20)])
+    photos[0].with_name("link").symlink_to(tmp_path / "elsewhere")
+    photos[0].unlink()
+    index.update()
+    assert index.remove(photos[0].with_name("link")) == 1
+    index.remove(photos[0].parent)
+    with closing(sqlite3.connect(index.path)) as db:
+        assert db.execute("SELECT count(*) FROM descriptions").fetchone() == (0,)
+
+
+def test_rows_keep_their_order_in_an_index_that_is_out_of_date(index, photos, tmp_path):
+    scene(20).save(photos[2])
+    (first,) = save_all(tmp_path / "first", [scene(21)])
+    np.testing.assert_array_equal(
+        imgmotif.describe([first, index]), imgmotif.describe([first, *photos])
+    )
+
+
+def test_numpy_numbers_are_stored_as_plain_ones(photos, tmp_path):
+    index = imgmotif.Index(tmp_path / "numpy.imx")
+    index.add(photos, methods=imgmotif.CQTWP(scales=np.int64(1), size=np.int32(64)))
+    hits = imgmotif.search(photos[0], index, top=np.int64(2))
+    assert not hits.notes
+    assert json.loads(json.dumps(hits.to_dict()))["settings"]["scales"] == 1
+
+
+def test_a_parameter_applies_to_the_method_of_the_index(cli, photos):
+    cli("index", "q.imx", photos[0].parent, "--method", "qms", "-p", "strata=3")
+    done = cli("find", "--index", "q.imx", "-p", "credits=3,2,1", "--format", "json")
+    assert json.loads(done.stdout)["settings"]["credits"] == [3, 2, 1]
+    assert "lacks" not in done.stderr
+
+
 def test_a_merge_describes_nothing(index, photos, tmp_path):
     more = save_all(tmp_path / "other" / "more", [scene(0), scene(30)], ".jpg")[0].parent
     other = imgmotif.Index(tmp_path / "other" / "more.imx")
@@ -147,14 +207,34 @@ class MeanColour:
         return pixels.mean(axis=(0, 1)) * self.version
 
 
+class Brightness:
+    measure = "euclidean"
+    size = 32
+
+    def __init__(self, gain):
+        self.gain = gain
+
+    def describe(self, pixels):
+        return [pixels.mean() * self.gain]
+
+
 def test_versions_and_parameters_of_a_method_are_never_mixed(index, photos):
     folder = photos[0].parent
-    index.add(folder, methods=[MeanColour(1), imgmotif.QMS(strata=2)])
-    for method in (MeanColour(1), MeanColour(2), imgmotif.QMS(strata=2), imgmotif.QMS(strata=3)):
+    index.add(folder, methods=[MeanColour(1), Brightness(1), imgmotif.QMS(strata=2)])
+    for method in (
+        MeanColour(1),
+        MeanColour(2),
+        Brightness(2),
+        imgmotif.QMS(strata=2),
+        imgmotif.QMS(strata=3),
+    ):
         stored, fresh = (imgmotif.collect(images, method=method) for images in (index, folder))
         np.testing.assert_array_equal(stored.descriptors, fresh.descriptors)
     assert not imgmotif.find_motifs(index, method=MeanColour(1)).notes
-    assert "lacks 10" in imgmotif.find_motifs(index, method=MeanColour(2)).notes[0]
+    assert not imgmotif.find_motifs(index, method=Brightness(1)).notes
+    assert (
+        "add the method mean-colour" in imgmotif.find_motifs(index, method=MeanColour(2)).notes[0]
+    )
 
 
 def test_pages_and_bad_files_are_as_from_the_files(index, photos):

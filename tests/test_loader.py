@@ -8,7 +8,7 @@ import zlib
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageOps, ImageSequence
 
 import imgmotif
 from imgmotif.files import Source
@@ -257,3 +257,24 @@ def test_a_callers_image_is_left_as_it_was(tmp_path):
     with Image.open(saved(scene(0, (1600, 1200)), tmp_path / "p.jpg")) as image:
         imgmotif.describe([image])
         assert image.size == (1600, 1200)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_stream_may_reuse_or_close_its_image(tmp_path, threads):
+    pictures = [scene(seed) for seed in range(5)]
+    book = saved(pictures[0], tmp_path / "book.tif", save_all=True, append_images=pictures[1:])
+
+    def pages():
+        with Image.open(book) as image:
+            yield from ImageSequence.Iterator(image)
+
+    def refilled():
+        buffer = np.array(pictures[0])
+        for picture in pictures:
+            buffer[:] = picture
+            yield buffer
+
+    for stream in (pages, refilled):
+        rows = imgmotif.describe(stream(), threads=threads)
+        np.testing.assert_array_equal(rows, imgmotif.describe(pictures))
+        assert len(imgmotif.find_copies(stream(), threads=threads)) == 0

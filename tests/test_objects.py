@@ -74,6 +74,12 @@ def test_each_sign_is_one_object(wear):
     assert_boxes(wear(image), boxes)
 
 
+@pytest.mark.parametrize(("width", "tone"), [(30, 0), (40, 120), (200, 30)])
+def test_the_lid_of_the_scanner_is_not_the_ground(width, tone):
+    image, boxes = sheet()
+    assert_boxes(ImageOps.expand(image, width, tone), np.add(boxes, width))
+
+
 def test_small_signs_on_a_large_scan():
     image, boxes = sheet((7000, 5500), 36, (3, 2))
     assert_boxes(image, boxes)
@@ -91,7 +97,7 @@ def test_solid_things_that_lie_close_stay_apart():
 @pytest.mark.parametrize("method", ["auto", "cqtwp", "esax", "qms", "mcm"])
 def test_a_cropped_sign_finds_its_kind_on_the_sheet(method):
     image, boxes = sheet()
-    query = image.crop(tuple(np.add(boxes[1], (-30, -30, 30, 30))))
+    query = image.crop(np.add(boxes[1], (-30, -30, 30, 30)).tolist())
     hits = imgmotif.search(query, [image], top=3, objects=True, method=method)
     assert all(np.abs(np.subtract(boxes[1::5], hit.box)).max(axis=1).min() <= 4 for hit in hits)
 

@@ -1,6 +1,7 @@
 """What changes for large collections, tried at small sizes by lowering the thresholds."""
 
 import os
+import shutil
 import signal
 
 import numpy as np
@@ -8,8 +9,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import imgmotif
+from imgmotif.index import database, shortlist
 from imgmotif.index.sketches import Basis, Block
-from imgmotif.ranking import cells, nearest
+from imgmotif.ranking import cells, nearest, ranker
 from pictures import save_all, scene
 
 
@@ -34,10 +36,56 @@ def test_cells_find_nearly_all_neighbours_and_say_that_they_were_used(monkeypatc
     assert imgmotif.find_motifs(collection, exact=True).settings["search"] == "exact"
 
 
-@pytest.mark.parametrize("exact", [False, True])
-def test_a_large_index_is_searched_through_its_sketches(monkeypatch, photos, tmp_path, exact):
+@pytest.fixture
+def large(monkeypatch):
     monkeypatch.setattr(cells, "EXACT_LIMIT", 100)
-    monkeypatch.setattr("imgmotif.api.retrieval.SURROUNDINGS", 16)
+    monkeypatch.setattr(ranker, "_MOST_FOR_ONE_GRAPH", 100)
+    for module in ("api.retrieval", "ranking.ranker"):
+        monkeypatch.setattr(f"imgmotif.{module}.SURROUNDINGS", 16)
+    monkeypatch.setattr(shortlist, "_IN_BLOCK", shortlist._IN_BLOCK.replace("16384", "64"))
+    monkeypatch.setattr(shortlist, "BLOCK_IDS", 64)
+    monkeypatch.setattr(database, "_SCHEMA", database._SCHEMA.replace("/ 16384", "/ 64"))
+
+
+def test_a_large_index_that_is_out_of_date_answers_as_its_files_do(large, photos, tmp_path):
+    folder = shutil.copytree(photos, tmp_path / "photos")
+    index, query = imgmotif.Index(tmp_path / "large.imx"), scene(7, (128, 96))
+    index.add(folder, methods="auto")
+
+    def check(search):
+        stored, fresh = (imgmotif.search(query, images) for images in (index, folder))
+        assert stored.records() == fresh.records()
+        assert stored.settings["search"] == search
+
+    check("approximate")
+    for hit in imgmotif.search(query, folder, top=20, rerank=False):
+        hit.path.unlink()
+    check("approximate")
+    index.update()
+    check("approximate")
+    hits = imgmotif.search(query, folder, top=180, rerank=False)
+    near, far = hits[0].path, hits[-1].path
+    near.rename(tmp_path / "aside")
+    far.rename(near)
+    (tmp_path / "aside").rename(far)
+    check("exact")
+    folder.rename(tmp_path / "unplugged")
+    assert "missing, empty or unreadable" in imgmotif.search(query, index).skipped[0].reason
+
+
+@pytest.mark.parametrize("measure", ["manhattan", "euclidean", "canberra"])
+def test_a_large_index_is_searched_by_any_measure(large, photos, tmp_path, measure):
+    index = imgmotif.Index(tmp_path / "large.imx")
+    index.add(photos, methods="mcm")
+    stored, fresh = (
+        imgmotif.search(photos / "007.jpg", images, top=5, method="mcm", measure=measure)
+        for images in (index, photos)
+    )
+    assert stored.records() == fresh.records()
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_large_index_is_searched_through_its_sketches(large, photos, tmp_path, exact):
     index = imgmotif.Index(tmp_path / "large.imx")
     index.add(photos, methods="auto")
     late = save_all(tmp_path / "late", [scene(500)])[0]

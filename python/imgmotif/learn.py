@@ -11,7 +11,7 @@ from imgmotif.api.describing import Run, describe
 from imgmotif.arrays import Array
 from imgmotif.descriptors.method import Method
 from imgmotif.descriptors.registry import name_of
-from imgmotif.files import is_path
+from imgmotif.files import is_single
 
 extras.require("learn", "imgmotif.learn")
 
@@ -38,8 +38,8 @@ class Descriptors(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         # A data frame's column of paths comes as a table with one column.
         if getattr(images, "ndim", 0) == 2 and images.shape[1] == 1:
             images = np.asarray(images)[:, 0]
-        if is_path(images):
-            raise TypeError(f"images must be a list with an entry for each row, not {images!r}")
+        if is_single(images):
+            raise TypeError("images must be a list with an entry for each row, not one image")
         listed = list(images)
         rows = describe(
             listed, method=self.method, orientation=self.orientation, threads=self.threads

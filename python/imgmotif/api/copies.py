@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 from collections import defaultdict
@@ -72,22 +73,34 @@ def find_copies(
 def _fingerprints(run: Run, images: Inputs, against: Inputs | None) -> tuple[Collection, int]:
     """Both collections as one, `against` first, and how many items that has."""
     describer = Describer(Fingerprint(), max_pixels=run.max_pixels)
-    others = [] if against is None else list(run.results(against, describer, hold=True))
-    # A folder inside the other one would otherwise match itself.
-    places = {_place(result) for result in others} - {None}
     # Verifying goes back to the pixels, so even a stream's images have to be held.
-    own = (
-        r
-        for r in run.results(images, describer, hold=True)
-        if not places or _place(r) not in places
-    )
-    count = sum(isinstance(result, Description) for result in others)
-    return Collection.from_results(itertools.chain(others, own), describer), count
+    own = run.results(images, describer, hold=True)
+    if against is None:
+        return Collection.from_results(own, describer), 0
+    sides = _apart([list(run.results(against, describer, hold=True)), list(own)], run.job)
+    count = sum(isinstance(result, Description) for result in sides[0])
+    return Collection.from_results(itertools.chain(*sides), describer), count
 
 
-def _place(result: Description | Skipped) -> tuple[str, str] | None:
-    path = (result if isinstance(result, Skipped) else result.item).path
-    return (os.path.realpath(path.parent), path.name) if path else None
+def _apart(sides: list[list[Description | Skipped]], job: Job) -> list[list[Description | Skipped]]:
+    """A collection that lies inside the other is taken out of it, or it would match itself.
+
+    Any other file that is named on both sides is a leak.
+    """
+    paths = [[(r if isinstance(r, Skipped) else r.item).path for r in side] for side in sides]
+    if not all(side and all(side) for side in paths):
+        return sides
+    folder = functools.cache(os.path.realpath)
+    places = [[os.path.join(folder(p.parent), p.name) for p in side if p] for side in paths]
+    files = [{os.path.realpath(p) if os.path.islink(p) else p for p in side} for side in places]
+    for outer, inner in ((0, 1), (1, 0)):
+        if files[inner] < files[outer] and (shared := set(places[inner]) & set(places[outer])):
+            kept = (place not in shared for place in places[outer])
+            sides[outer] = list(itertools.compress(sides[outer], kept))
+            job.notes.append(
+                "one collection lies inside the other, and was checked against the rest"
+            )
+    return sides
 
 
 def _groups(gallery: Gallery, job: Job, others: int) -> list[list[tuple[int, Relation]]]:

@@ -12,9 +12,9 @@ from imgmotif.descriptors import registry
 from imgmotif.descriptors.collection import Collection, Describer, Description, describe_each
 from imgmotif.descriptors.method import Method
 from imgmotif.distance import Measure
-from imgmotif.files import Images, PathLike, Skipped, gather
+from imgmotif.files import Images, PathLike, Skipped, gather, known_length
 from imgmotif.index.store import Index
-from imgmotif.pixels.loader import MAX_PIXELS
+from imgmotif.pixels.loader import MAX_PIXELS, Loader
 from imgmotif.runtime import Job, Progress, Running
 
 Inputs: TypeAlias = Images | Index | Sequence[Index | PathLike]
@@ -84,10 +84,17 @@ class Run:
         With `hold`, items keep even the images that came from a stream.
         """
         indexes, others = _split(images)
+        if in_order and indexes and isinstance(images, list | tuple):
+            for entry in images:
+                part = entry if isinstance(entry, Index) else [entry]
+                yield from self.results(part, describer, in_order=True)
+            return
         seen: set[tuple[int, int]] = set()
         for index in indexes:
             yield from index.read(describer, self.job, seen)
         sources = gather(others, repeats=in_order, seen=seen)
+        if known_length(sources) is None:
+            sources = map(Loader(None, self.max_pixels).snapshot, sources)
         if hold:
             sources = [source._replace(held=True) for source in sources]
         for source, results in describe_each(sources, describer, self.job):

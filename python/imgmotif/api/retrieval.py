@@ -15,6 +15,7 @@ from imgmotif.api.describing import Inputs, Options, Run
 from imgmotif.arrays import Indices
 from imgmotif.descriptors.collection import Collection, Describer, External
 from imgmotif.distance import Neighbors
+from imgmotif.distance.measure import ELASTIC
 from imgmotif.files import Images, Item, PathLike
 from imgmotif.index.store import Index
 from imgmotif.output.results import Hit, Hits
@@ -24,6 +25,8 @@ from imgmotif.ranking.feedback import refine
 from imgmotif.ranking.neighbours import item_neighbours
 from imgmotif.ranking.ranker import SURROUNDINGS, Ranker
 
+Marks = Item | PathLike | Iterable[Item | PathLike]
+
 
 def search(
     query: Images | Collection,
@@ -32,8 +35,8 @@ def search(
     top: int | None = None,
     radius: float | None = None,
     rerank: bool | None = None,
-    relevant: Iterable[Item | PathLike] = (),
-    irrelevant: Iterable[Item | PathLike] = (),
+    relevant: Marks = (),
+    irrelevant: Marks = (),
     **options: Unpack[Options],
 ) -> Hits:
     """The images most like a query, or like each of many: the `top` 10, or all within `radius`.
@@ -45,13 +48,13 @@ def search(
     """
     run = Run(**options)
     if top is not None:
-        checks.whole_number("top", top, 1)
+        top = checks.whole_number("top", top, 1, 2**62)
     if radius is not None:
         radius = checks.non_negative("radius", radius)
     # The queries go first, so that a bad one is reported before the long part of the job.
     describer = run.describer(images)
     queries = _queries(run, query, describer)
-    marks = list(relevant), list(irrelevant)
+    marks = _listed(relevant), _listed(irrelevant)
     if any(marks) and (len(queries) != 1 or radius is not None):
         raise checks.ArgumentError("relevant and irrelevant need a single query and no radius")
     near = None
@@ -60,6 +63,9 @@ def search(
             queries.descriptors, max(2 * (top or 0), SURROUNDINGS), describer, run.job
         )
     collection = Collection.from_results(near[0], describer) if near else run.collect(images)
+    lengths = queries.descriptors.shape[1], collection.descriptors.shape[1]
+    if len(collection) and lengths[0] != lengths[1] and collection.measure.name not in ELASTIC:
+        raise ValueError("the query has {} values, but each image has {}".format(*lengths))
     distinct, graph = graph_of(collection, run.job)
     ranker = Ranker(graph, rerank)
     limit = top or (10 if radius is None else len(collection))
@@ -87,6 +93,10 @@ def search(
     )
 
 
+def _listed(marks: Marks) -> list[Item | PathLike]:
+    return [marks] if isinstance(marks, Item | str | os.PathLike) else list(marks)
+
+
 def _points_of(
     marked: list[Item | PathLike], collection: Collection, distinct: Distinct
 ) -> Indices:
@@ -107,6 +117,8 @@ def _points_of(
 
 def _queries(run: Run, query: Images | Collection, describer: Describer) -> Collection:
     if isinstance(query, Collection):
+        if len(query) == 0:
+            raise ValueError("the query holds no image")
         is_external = isinstance(describer.method, External)
         return query if is_external else query.compared_by(describer.method)
     whole = replace(describer, objects="none" if describer.objects == "none" else "all")

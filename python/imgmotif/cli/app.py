@@ -16,6 +16,7 @@ from typer import Exit, Option, Typer
 
 import imgmotif
 from imgmotif import extras
+from imgmotif.api.describing import Inputs, Run
 from imgmotif.cli import options as opt
 from imgmotif.cli.console import progress_bar
 from imgmotif.descriptors import registry
@@ -90,11 +91,19 @@ class Describing:
         method = registry.build(self.method or "auto", self.measure, parameters)
         return registry.oriented(method, self.orientation)
 
-    def options(self) -> dict[str, Any]:
+    def options(self, images: Inputs) -> dict[str, Any]:
         """What is not given is left open, for an index to decide."""
-        if self.method or self.parameters:
+        if self.method:
             return {"method": self.chosen(), "objects": self.objects}
-        return {"measure": self.measure, "orientation": self.orientation, "objects": self.objects}
+        given = {"measure": self.measure, "orientation": self.orientation, "objects": self.objects}
+        if not self.parameters:
+            return given
+        stored = Run(objects=self.objects).describer(images)
+        settings = registry.settings_of(stored.method)
+        name, measure = settings.pop("method"), settings.pop("measure")
+        settings |= opt.parse_parameters(self.parameters)
+        method = registry.build(name, self.measure or measure, settings)
+        return given | {"method": method, "measure": None, "objects": stored.objects != "none"}
 
 
 @dataclass(frozen=True)

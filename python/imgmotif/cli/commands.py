@@ -39,13 +39,14 @@ def find(
     resources: Resources,
 ) -> None:
     """Find groups of look-alike images, the largest first."""
+    images = opt.inputs(paths, index)
     with resources.running() as running:
         motifs = imgmotif.find_motifs(
-            opt.inputs(paths, index),
+            images,
             top=top,
             radius=radius,
             grouping=grouping,
-            **describing.options(),
+            **describing.options(images),
             **running,
         )
     destination.deliver(motifs)
@@ -53,7 +54,9 @@ def find(
 
 @command
 def search(
-    query: Annotated[Path, Argument(metavar="QUERY", help="An image, or a folder of them.")],
+    query: Annotated[
+        Path, Argument(metavar="QUERY", parser=opt.path, help="An image, or a folder of them.")
+    ],
     paths: opt.Paths = None,
     *,
     index: opt.IndexFile = None,
@@ -64,13 +67,14 @@ def search(
     resources: Resources,
 ) -> None:
     """Find the images most like a query."""
+    images = opt.inputs(paths, index)
     with resources.running() as running:
         hits = imgmotif.search(
             query,
-            opt.inputs(paths, index),
+            images,
             top=top,
             radius=radius,
-            **describing.options(),
+            **describing.options(images),
             **running,
         )
     destination.deliver(hits)
@@ -83,7 +87,11 @@ def copies(
     index: opt.IndexFile = None,
     against: Annotated[
         list[Path] | None,
-        Option(metavar="PATH", help="Report only matches with this folder or index. Repeatable."),
+        Option(
+            metavar="PATH",
+            parser=opt.path,
+            help="Report only matches with this folder or index. Repeatable.",
+        ),
     ] = None,
     top: Annotated[int | None, Option(metavar="K", help="Only the K largest groups.")] = None,
     destination: Destination,
@@ -102,7 +110,7 @@ def index(
     paths: opt.Paths = None,
     *,
     remove: Annotated[
-        list[Path] | None, Option(metavar="PATH", help="Forget this. Repeatable.")
+        list[Path] | None, Option(metavar="PATH", parser=opt.path, help="Forget this. Repeatable.")
     ] = None,
     merge: Annotated[
         list[Path] | None, Option(metavar="OTHER", help="Take in another index. Repeatable.")
@@ -112,7 +120,10 @@ def index(
     describing: Describing,
     resources: Resources,
 ) -> None:
-    """Create or update an index, so that each image is described only once."""
+    """Create or update an index, so that each image is described only once.
+
+    --method adds a method to it; `--method copies` adds the fingerprints for finding copies.
+    """
     if form not in ("table", "json"):
         raise ArgumentError(f"--format must be table or json, not {form!r}")
     if not (paths or merge or file.exists()):
@@ -202,7 +213,8 @@ def serve(
 
     with web.listen(port) as socket:
         with Resources(threads=threads, max_pixels=max_pixels).running() as running:
-            library = Library(opt.inputs(paths, index), describing.options(), running)
+            images = opt.inputs(paths, index)
+            library = Library(images, describing.options(images), running)
         say(f"serving http://127.0.0.1:{socket.getsockname()[1]}/ until Ctrl-C")
         web.run(library, socket)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ class Destination:
 
     def __post_init__(self) -> None:
         files = [path for path in (self.output, self.report) if path is not None]
-        if len({path.resolve() for path in files}) < len(files):
+        if len({os.path.realpath(path) for path in files}) < len(files):
             raise ArgumentError(f"--output and --report cannot both be {self.output}")
         for path in files:
             require_replaceable(path)

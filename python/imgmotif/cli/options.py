@@ -7,7 +7,7 @@ import enum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from imgmotif.checks import ArgumentError
 from imgmotif.descriptors.registry import METHODS
@@ -21,9 +21,18 @@ class Format(enum.StrEnum):
     CSV = "csv"
 
 
+def path(text: str) -> Path:
+    # Path would take an unset shell variable for the working folder.
+    if not text:
+        raise BadParameter("a path must not be empty")
+    return Path(text)
+
+
 Paths = Annotated[
     list[Path] | None,
-    Argument(metavar="PATH...", help="Image files, and folders to search at any depth."),
+    Argument(
+        metavar="PATH...", parser=path, help="Image files, and folders to search at any depth."
+    ),
 ]
 IndexFile = Annotated[
     Path | None, Option("--index", metavar="FILE", help="Use this index's images, with any PATH.")
@@ -99,8 +108,8 @@ def inputs(paths: list[Path] | None, index: Path | None = None) -> Index | list[
     """An index may also stand among the paths."""
     if not paths and index is None:
         raise ArgumentError("give at least one file or folder, or --index")
-    for path in [*(paths or []), *([index] if index else [])]:
-        path.lstat()
-    given = [Index(path) if is_index(path) else path for path in paths or []]
+    for entry in [*(paths or []), *([index] if index else [])]:
+        entry.lstat()
+    given = [Index(entry) if is_index(entry) else entry for entry in paths or []]
     given += [Index(index)] if index else []
     return given[0] if len(given) == 1 and isinstance(given[0], Index) else given

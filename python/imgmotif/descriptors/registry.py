@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 import json
+import numbers
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from imgmotif import checks
 from imgmotif.descriptors.auto import Auto
@@ -111,11 +116,28 @@ def signature_of(method: Method) -> str:
     """Text that two methods share exactly when their descriptors can be mixed."""
     if not is_built_in(method):
         identity = [name_of(method), getattr(method, "version", None), method.size]
-        return json.dumps([*identity, repr(method) if dataclasses.is_dataclass(method) else None])
+        return json.dumps([*identity, _arguments_of(method)], default=repr)
     built_in: Any = method
     return json.dumps(
         [built_in.name, built_in.version, built_in.recipe], sort_keys=True, default=int
     )
+
+
+def _arguments_of(method: Method) -> dict[str, object]:
+    """What a caller's method was made with, where it keeps that under the argument's name."""
+    if dataclasses.is_dataclass(method):
+        return {"fields": repr(method)}
+    kept = {
+        name: getattr(method, name, getattr(method, f"_{name}", None))
+        for name in inspect.signature(type(method).__init__).parameters
+    }
+    # The text of any other object may hold its address, which differs from run to run.
+    plain = (str, numbers.Number, tuple, np.ndarray, os.PathLike)
+    return {name: _plain(value) for name, value in kept.items() if isinstance(value, plain)}
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def defaults(name: str) -> dict[str, Any]:
@@ -143,10 +165,11 @@ def parameters_of(method: Method) -> dict[str, Any]:
     """A built-in method's settings, other than its measure."""
     if not is_built_in(method):
         return {}
-    return {key: value for key, value in vars(method).items() if key != "measure"}
+    return {key: _plain(value) for key, value in vars(method).items() if key != "measure"}
 
 
 def settings_of(method: Method) -> dict[str, Any]:
     measure = as_measure(method.measure)
     tuning = {k: getattr(measure, k) for k, to in MEASURE_PARAMETERS.items() if measure.name in to}
-    return {"method": name_of(method), "measure": measure.name, **tuning, **parameters_of(method)}
+    settings = {"method": name_of(method), "measure": measure.name, **tuning}
+    return {key: _plain(value) for key, value in settings.items()} | parameters_of(method)

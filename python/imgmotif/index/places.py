@@ -21,14 +21,9 @@ class Places:
 
     def __init__(self, db: sqlite3.Connection, index: Path) -> None:
         self.base = str(index.resolve().parent)
-        roots = [os.fsdecode(row[0]) for row in db.execute("SELECT path FROM roots WHERE included")]
         home = os.fsdecode(db.execute("SELECT path FROM home").fetchone()[0])
-
-        def found_from(base: str) -> int:
-            return sum(os.path.lexists(os.path.join(base, root)) for root in roots)
-
         # The index may have been moved without its images.
-        if home != self.base and found_from(home) > found_from(self.base):
+        if home != self.base and _fit(db, home) > _fit(db, self.base):
             self.base = home
         self._here = "" if index.is_absolute() else os.path.join(os.getcwd(), "")
 
@@ -39,7 +34,11 @@ class Places:
             if os.path.isdir(path)
             else os.path.join(os.path.realpath(folder), name)
         )
-        return os.fsencode(os.path.relpath(real, self.base))
+        return self.as_spelled(real)
+
+    def as_spelled(self, path: PathLike) -> bytes:
+        """Without following links, as the files under a linked subfolder are stored."""
+        return os.fsencode(os.path.relpath(path, self.base))
 
     def real(self, stored: bytes) -> str:
         """Relative to the working folder where the index was named that way."""
@@ -61,6 +60,30 @@ class Places:
             return path == root or path.startswith(root + b"/")
         # The root is the index's own folder, or above it.
         return not path.startswith(b"../" * (root.count(b"..") + 1))
+
+
+def _fit(db: sqlite3.Connection, base: str) -> tuple[bool, int]:
+    """How well a folder suits an index's paths: whether any file is there, and how many roots."""
+
+    def place(stored: bytes) -> str:
+        return os.path.join(base, os.fsdecode(stored))
+
+    def is_there(stored: bytes, known: bytes) -> bool:
+        # Copying a file keeps its size, and nothing else of its stamp.
+        return os.path.isfile(place(stored)) and os.path.getsize(place(stored)) == _size(known)
+
+    sample = db.execute(
+        "SELECT path, stamp FROM files WHERE digest NOT NULL ORDER BY digest LIMIT 64"
+    )
+    roots = db.execute("SELECT path FROM roots WHERE included").fetchall()
+    return (
+        any(is_there(*row) for row in sample.fetchall()),
+        sum(os.path.lexists(place(root)) for (root,) in roots),
+    )
+
+
+def _size(known: bytes) -> int:
+    return int.from_bytes(known[:8], "little")
 
 
 def stamp(status: os.stat_result) -> bytes:

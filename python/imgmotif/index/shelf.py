@@ -14,6 +14,7 @@ from imgmotif.arrays import Array
 from imgmotif.copies.records import Fingerprint
 from imgmotif.descriptors import registry
 from imgmotif.descriptors.collection import FACTS, Describer, Description
+from imgmotif.distance import Measure
 from imgmotif.files import Item
 from imgmotif.index.database import IndexFileError
 
@@ -40,7 +41,7 @@ class Shelf:
     def make(cls, db: sqlite3.Connection, describer: Describer) -> Shelf:
         settings = registry.settings_of(describer.method) | {"objects": describer.objects}
         settings["built_in"] = registry.is_built_in(describer.method)
-        return cls.named(db, signature_of(describer), json.dumps(settings, default=float))
+        return cls.named(db, signature_of(describer), json.dumps(settings))
 
     @classmethod
     def named(cls, db: sqlite3.Connection, signature: str, settings: str) -> Shelf:
@@ -94,6 +95,11 @@ class Shelf:
             dtype, length = self.db.execute(query, [self.number]).fetchone()
             self._layout = np.dtype(dtype), length
         return self._layout
+
+    @property
+    def measure(self) -> Measure:
+        query = "SELECT json_extract(settings, '$.measure') FROM methods WHERE id = ?"
+        return Measure(self.db.execute(query, [self.number]).fetchone()[0])
 
     def vectors(self, blobs: Sequence[bytes]) -> Array:
         dtype, length = self.layout

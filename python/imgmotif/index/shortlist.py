@@ -39,9 +39,9 @@ def count(shelf: Shelf) -> int:
     return total
 
 
-def sketch(shelf: Shelf, measure: Measure, job: Job) -> None:
+def sketch(shelf: Shelf, job: Job) -> None:
     """Make the sketches that are missing, and all anew once the descriptions have trebled."""
-    db, number = shelf.db, shelf.number
+    db, number, measure = shelf.db, shelf.number, shelf.measure
     query = "SELECT id FROM descriptions WHERE method = ? ORDER BY digest, method, part"
     ids = np.array([row[0] for row in db.execute(query, [number])], np.int64)
     if len(ids) <= cells.EXACT_LIMIT or measure.name not in cells.MEASURES:
@@ -69,10 +69,16 @@ def sketch(shelf: Shelf, measure: Measure, job: Job) -> None:
             )
 
 
-def files_near(shelf: Shelf, queries: Array, measure: Measure, k: int, job: Job) -> list[FileRow]:
-    """The files that hold the k descriptions nearest to each query."""
-    basis = None if job.exact or measure.name not in cells.MEASURES else _basis(shelf)
-    job.approximate |= basis is not None
+def is_sketched(shelf: Shelf, measure: Measure, job: Job) -> bool:
+    """Sketches lie in the space of the measure that the method was first stored with."""
+    return not job.exact and cells.MEASURES.get(measure.name) is cells.MEASURES[shelf.measure.name]
+
+
+def near(
+    shelf: Shelf, queries: Array, measure: Measure, k: int, job: Job
+) -> tuple[list[bytes], list[FileRow]]:
+    """The digests of the k descriptions nearest to each query, and the files that had them."""
+    basis = _basis(shelf) if is_sketched(shelf, measure, job) else None
     nearest = []
     for asked in np.array_split(queries, -(-len(queries) // _QUERIES_AT_ONCE)):
         if basis is None:
@@ -88,9 +94,11 @@ def files_near(shelf: Shelf, queries: Array, measure: Measure, k: int, job: Job)
             (ids, distance.cdist(asked, rows, measure, threads=job.threads)) for ids, rows in parts
         )
         nearest.append(_lowest(exact, len(asked), k))
-    query = f"""SELECT DISTINCT path, stamp, digest FROM descriptions JOIN files USING (digest)
-        WHERE id {_AMONG} ORDER BY path"""
-    return shelf.db.execute(query, [json.dumps(np.concatenate(nearest).tolist())]).fetchall()
+    query = f"""SELECT id, path, stamp, digest FROM descriptions LEFT JOIN files USING (digest)
+        WHERE id {_AMONG}"""
+    rows = shelf.db.execute(query, [json.dumps(np.concatenate(nearest).tolist())]).fetchall()
+    digests = {number: digest for number, _, _, digest in rows}
+    return list(digests.values()), sorted({row[1:] for row in rows if row[1] is not None})
 
 
 def _lowest(parts: Iterable[tuple[Indices, Array]], queries: int, k: int) -> Indices:

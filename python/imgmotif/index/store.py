@@ -16,7 +16,7 @@ from imgmotif.descriptors.collection import Describer, Description
 from imgmotif.descriptors.method import Method, as_measure
 from imgmotif.files import PathLike, Skipped, is_path
 from imgmotif.index import reading, shortlist
-from imgmotif.index.database import connect, transaction
+from imgmotif.index.database import connect, is_index, transaction
 from imgmotif.index.places import Places
 from imgmotif.index.shelf import COLUMNS, Shelf, describers_in
 from imgmotif.index.updating import Changes, Update
@@ -40,6 +40,8 @@ class Index:
 
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
+        if self.path.is_dir():
+            raise checks.ArgumentError(f"{path} is a folder; name an index file, such as scans.imx")
         if self.path.exists() and self.path.stat().st_size:
             with connect(self.path):
                 pass
@@ -72,6 +74,8 @@ class Index:
         for path in listed:
             if not self.path.exists():
                 os.lstat(path)
+            if is_index(Path(path)):
+                raise checks.ArgumentError(f"{path} is an index; merge it instead (--merge)")
         wanted = self._describers(methods, checks.flag("objects", objects))
         with connect(self.path, create=True) as db:
             places = Places(db, self.path)
@@ -102,24 +106,18 @@ class Index:
             db.create_function("holds", 2, places.holds, deterministic=True)
             # Fingerprints hold thumbnails, which must not linger in free pages.
             db.execute("PRAGMA secure_delete = ON")
+            held = """SELECT 1 FROM files WHERE holds(?1, path)
+                UNION ALL SELECT 1 FROM roots WHERE holds(?1, path)"""
             for path in _listed(paths):
-                root = places.stored(path)
-                gone = db.execute(
-                    "DELETE FROM files WHERE holds(?, path) RETURNING digest", [root]
-                ).fetchall()
-                if (
-                    not gone
-                    and not db.execute(
-                        "SELECT 1 FROM roots WHERE holds(?, path)", [root]
-                    ).fetchone()
-                ):
+                for root in (places.as_spelled(path), places.stored(path)):
+                    if db.execute(held, [root]).fetchone():
+                        break
+                else:
                     raise ValueError(f"{self.path} holds nothing at {path}")
+                removed += db.execute("DELETE FROM files WHERE holds(?, path)", [root]).rowcount
                 db.execute("DELETE FROM roots WHERE holds(?, path)", [root])
                 db.execute("INSERT INTO roots VALUES (?, 0)", [root])
-                unused = """DELETE FROM descriptions WHERE digest = ?1
-                    AND NOT EXISTS (SELECT 1 FROM files WHERE digest = ?1)"""
-                db.executemany(unused, gone)
-                removed += len(gone)
+            db.execute(_ORPHANS)
         return removed
 
     def prune(self) -> int:
@@ -129,7 +127,7 @@ class Index:
             db.create_function("found", 1, lambda stored: os.path.exists(places.real(stored)))
             with transaction(db):
                 removed = db.execute("DELETE FROM files WHERE NOT found(path)").rowcount
-                db.execute("DELETE FROM roots WHERE NOT found(path)")
+                db.execute("DELETE FROM roots WHERE included AND NOT found(path)")
                 db.execute(_ORPHANS)
                 # Descriptions by an older version of a method go once the newer has its own.
                 for number, describer in describers_in(db):
@@ -182,21 +180,34 @@ class Index:
     ) -> Iterator[Description | Skipped]:
         with connect(self.path) as db:
             places = Places(db, self.path)
-            yield from reading.read(db, places, reading.all_files(db, places), describer, job, seen)
+            survey = reading.survey(places, reading.all_files(db, places), seen)
+            yield from reading.read(db, survey, describer, job)
 
     def read_near(
         self, queries: Array, k: int, describer: Describer, job: Job
     ) -> tuple[list[Description | Skipped], int] | None:
-        """The k nearest to each query and how many were searched, or None if it is small."""
+        """At least the k nearest to each query, and how many descriptions were searched.
+
+        None means that all must be read: the index is small, or too much of it is out of date.
+        """
+        measure, wanted = as_measure(describer.method.measure), k
         with connect(self.path) as db:
-            with transaction(db, write=False):
-                shelf = Shelf.find(db, describer)
-                if shelf is None or (total := shortlist.count(shelf)) <= cells.EXACT_LIMIT:
+            while True:
+                with transaction(db, write=False):
+                    shelf = Shelf.find(db, describer)
+                    total = shortlist.count(shelf) if shelf else 0
+                    if shelf is None or total <= max(cells.EXACT_LIMIT, 2 * wanted):
+                        return None
+                    digests, files = shortlist.near(shelf, queries, measure, wanted, job)
+                survey = reading.survey(Places(db, self.path), files, set())
+                # What a changed file used to hold may now be under any other name.
+                if survey.changed:
                     return None
-                measure = as_measure(describer.method.measure)
-                files = shortlist.files_near(shelf, queries, measure, k, job)
-            near = reading.read(db, Places(db, self.path), files, describer, job, set())
-            return list(near), total
+                live = {digest for _, digest in survey.present}
+                if wanted >= k + (dead := sum(digest not in live for digest in digests)):
+                    job.approximate |= shortlist.is_sketched(shelf, measure, job)
+                    return list(reading.read(db, survey, describer, job)), total
+                wanted = k + 2 * dead
 
     def _describers(
         self, methods: str | Method | Iterable[str | Method] | None, objects: bool
@@ -246,7 +257,7 @@ class Index:
                 db.execute("UPDATE home SET path = ?", [home])
             for describer in describers:
                 if describer.method != Fingerprint() and (shelf := Shelf.find(db, describer)):
-                    shortlist.sketch(shelf, as_measure(describer.method.measure), job)
+                    shortlist.sketch(shelf, job)
         return update.changes
 
 
@@ -257,4 +268,6 @@ def _listed(paths: Paths) -> list[PathLike]:
             raise TypeError(
                 f"an index holds files, so paths must be paths, not {type(path).__name__}"
             )
+        if not os.fspath(path):
+            raise checks.ArgumentError("a path must not be empty")
     return listed

@@ -117,7 +117,7 @@ class Update:
                 work.append((twins, needed))
             else:
                 self._writes.append((twins, {}))
-            self.changes.reused += len(twins) - bool(needed)
+            self.changes.reused += len(twins) - bool(needed) if self._shelves else 0
         tasks = [
             (os.path.abspath(t[0].path), t[0].stamp, list(needed.values())) for t, needed in work
         ]

@@ -20,7 +20,8 @@ def walk(
 ) -> Iterator[tuple[bytes, Source]]:
     """Each file under the roots that was not removed, with the path that it is stored by."""
     excluded, seen = roots_of(db, included=False), set[tuple[int, int]]()
-    for root in roots:
+    # What was added again inside a removed folder goes first, or it would be seen and passed over.
+    for root in sorted(roots, key=lambda root: -sum(places.holds(p, root) for p in excluded)):
         start = places.real(root)
         inside = [path for path in excluded if places.holds(root, path)]
         prefix, cut = (b"" if root == b"." else root + b"/"), len(os.path.join(start, ""))

@@ -22,7 +22,7 @@ def require_replaceable(path: Path) -> None:
         with path.open("rb") as file:
             head = file.read(4096)
         if b"\0" in head or Loader.recognises(str(path)):
-            raise ArgumentError(f"will not overwrite {path}: it is not an earlier result")
+            raise ArgumentError(f"will not overwrite {path}: it is an image, or is not text")
 
 
 def save_text(path: Path, text: str) -> None:
@@ -31,7 +31,7 @@ def save_text(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():  # a pipe or a device
         path.write_bytes(text.encode())
         return
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".imgmotif-{os.getpid()}.part")
     try:
         draft.write_bytes(text.encode())

@@ -8,10 +8,12 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from imgmotif.arrays import Doubles, Mask
+from imgmotif.arrays import Bytes, Doubles, Mask
+from imgmotif.files import Box
 
 _GRID = 160
 _LEAST_GRAIN = 1.0
+_PAGE_EDGE = 30  # grey levels
 
 
 def ground_of(sheet: Image.Image) -> Image.Image:
@@ -27,6 +29,32 @@ def ground_of(sheet: Image.Image) -> Image.Image:
     tones = np.rint(ground).clip(0, 255).astype(np.uint8)
     small = Image.fromarray(tones[..., 0] if sheet.mode == "L" else tones)
     return small.resize(sheet.size, Image.Resampling.BILINEAR)
+
+
+def page_in(pixels: Bytes) -> Box | None:
+    """Where the page lies, if a scanner's lid or a table shows around it."""
+    step = max(1, math.isqrt(pixels.shape[0] * pixels.shape[1]) // (2 * _GRID))
+    tones = np.atleast_3d(pixels[::step, ::step]).mean(axis=2)
+    height, width = tones.shape
+    paper = np.median(tones[height // 4 : height - height // 4, width // 4 : width - width // 4])
+    spans = []
+    for profile in (np.median(tones, axis=0), np.median(tones, axis=1)):
+        on_page = np.flatnonzero(np.abs(profile - paper) < _PAGE_EDGE)
+        if len(on_page) < len(profile) / 2:
+            return None
+        ends, reach = [0, len(profile)], 1 + len(profile) // 100
+        # Light that falls off towards a side makes no sharp edge.
+        for side, (end, inward) in enumerate(((on_page[0], reach), (on_page[-1], -reach))):
+            outside, inside = profile.take([end - inward, end + inward], mode="clip")
+            if abs(outside - inside) > _PAGE_EDGE:
+                ends[side] = int(end + inward)
+        spans.append(ends)
+    (left, right), (top, bottom) = spans
+    page = np.abs(tones[top:bottom, left:right] - paper) < 2 * _PAGE_EDGE
+    if page.shape == tones.shape or page.size == 0:
+        return None
+    rim = np.concatenate([page[0], page[-1], page[:, 0], page[:, -1]])
+    return (left * step, top * step, right * step, bottom * step) if rim.mean() > 0.75 else None
 
 
 def _polynomial(samples: Doubles) -> tuple[Doubles, Mask]:

@@ -81,6 +81,23 @@ class Loader:
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
 
+    def snapshot(self, source: Source) -> Source:
+        """A stream may close or refill an image as soon as it is asked for the next."""
+        content = source.content
+        try:
+            if isinstance(content, np.ndarray):
+                self._require_within_limit(content.shape[1::-1])
+                return source._replace(content=content.copy())
+            if isinstance(content, Image.Image):
+                self._require_within_limit(content.size)
+                with pillow_settings(self.max_pixels):
+                    copied = content.copy()
+                vars(copied)["tag_v2"] = tones.tags_of(content)
+                return source._replace(content=copied)
+        except Exception as error:
+            return source._replace(problem=self._reason(error))
+        return source
+
     def read(self, file: IO[bytes]) -> Picture | Skipped:
         """The first page of a file that has no path, such as an upload."""
         try:
@@ -193,7 +210,7 @@ class Loader:
             return "too large for the memory that is free"
         if isinstance(error, OSError) and error.errno is not None:
             return system_reason(error)
-        return f"cannot be decoded: {error or type(error).__name__}"
+        return f"cannot be decoded: {str(error) or type(error).__name__}"
 
 
 def halved(pixels: Bytes, size: int | None) -> Bytes:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,8 @@ from PIL import Image, ImageChops, ImageFilter
 from scipy import ndimage
 
 from imgmotif.arrays import Array, Bytes, Indices
-from imgmotif.pixels.ground import ground_of
+from imgmotif.files import Box
+from imgmotif.pixels.ground import ground_of, page_in
 from imgmotif.pixels.loader import Picture
 from imgmotif.pixels.parts import Parts, join
 
@@ -22,16 +22,35 @@ _FAINTEST = 12
 
 def cut_out(sheet: Picture, *, as_one: bool = False) -> list[Picture]:
     """Each object alone on evenly lit ground, with its box, from the top of the sheet down."""
-    image = Image.fromarray(sheet.pixels)
+    # With nothing on it, what looked like a page is itself the object.
+    if (page := page_in(sheet.pixels)) and not as_one and len(cuts := _cuts(sheet, page)) > 1:
+        return cuts
+    return _cuts(sheet, (0, 0, *sheet.pixels.shape[1::-1]), as_one)
+
+
+def _cuts(sheet: Picture, page: Box, as_one: bool = False) -> list[Picture]:
+    pixels = sheet.pixels[page[1] : page[3], page[0] : page[2]]
+    image = Image.fromarray(pixels)
     ground = ground_of(image)
     parts = Parts.of(*_marks(image, ground))
     if len(parts.numbers) == 0:
         return []
-    objects = [np.arange(len(parts.numbers))] if as_one else join(parts)
     lighting = np.asarray(ground)
     tone = np.median(lighting[::16, ::16], axis=(0, 1))
-    cuts = [_cut(sheet, lighting, tone, parts, members) for members in objects]
+    scale = np.divide(sheet.size, sheet.pixels.shape[1::-1])
+    cuts = []
+    for members in [np.arange(len(parts.numbers))] if as_one else join(parts):
+        canvas = _cut(pixels, lighting, tone, parts, members)
+        low, high = ((corner + page[:2]) * scale for corner in _corners(parts, members))
+        box = np.concatenate([low, np.minimum(np.ceil(high), sheet.size)]).astype(int)
+        item = replace(sheet.item, box=tuple(box.tolist()))
+        cuts.append(Picture(item, canvas, (canvas.shape[1], canvas.shape[0])))
     return sorted(cuts, key=lambda cut: (cut.item.box or ())[1::-1])
+
+
+def _corners(parts: Parts, members: Indices) -> tuple[Indices, Indices]:
+    boxes = parts.boxes[members]
+    return boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
 
 
 def _marks(image: Image.Image, ground: Image.Image) -> tuple[Array, Indices]:
@@ -50,25 +69,17 @@ def _marks(image: Image.Image, ground: Image.Image) -> tuple[Array, Indices]:
     return labels, np.flatnonzero(clear >= 3)
 
 
-def _cut(sheet: Picture, lighting: Bytes, tone: Array, parts: Parts, members: Indices) -> Picture:
-    boxes = parts.boxes[members]
-    (left, top), (right, bottom) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+def _cut(pixels: Bytes, lighting: Bytes, tone: Array, parts: Parts, members: Indices) -> Bytes:
+    (left, top), (right, bottom) = _corners(parts, members)
     margin = 2 + round(_MARGIN * max(right - left, bottom - top))
     window = np.s_[max(top - 2, 0) : bottom + 2, max(left - 2, 0) : right + 2]
     own = np.isin(parts.labels[window], parts.numbers[members])
     # Two more pixels keep the soft edge; whatever else is in the box becomes ground.
     kept = ndimage.maximum_filter(own, 5)
-    lit = sheet.pixels[window] * ((tone + 32) / (lighting[window] + np.float32(32)))
+    lit = pixels[window] * ((tone + 32) / (lighting[window] + np.float32(32)))
     alone = np.where(kept if lit.ndim == 2 else kept[..., None], lit, tone)
     height, width = own.shape
     canvas = np.empty((height + 2 * margin, width + 2 * margin, *tone.shape), np.uint8)
     canvas[:] = np.rint(tone)
     canvas[margin:-margin, margin:-margin] = np.rint(alone).clip(0, 255)
-    across, down = sheet.size[0] / sheet.pixels.shape[1], sheet.size[1] / sheet.pixels.shape[0]
-    box = (
-        int(left * across),
-        int(top * down),
-        min(math.ceil(right * across), sheet.size[0]),
-        min(math.ceil(bottom * down), sheet.size[1]),
-    )
-    return Picture(replace(sheet.item, box=box), canvas, (canvas.shape[1], canvas.shape[0]))
+    return canvas

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from PIL import Image
 
@@ -17,7 +19,7 @@ def plain(image: Image.Image) -> Image.Image:
     if image.mode[0] in "IF":
         return Image.fromarray(_deep_grey(image))
     # Pillow loses the alpha of a grey TIFF that stores it as a plane, which would hide it all.
-    if image.mode in ("LA", "La") and getattr(image, "tag_v2", {}).get(_TIFF_PLANES) == 2:
+    if image.mode in ("LA", "La") and tags_of(image).get(_TIFF_PLANES) == 2:
         return image.getchannel(0)
     if image.has_transparency_data:
         straight = image.convert("LA") if image.mode == "La" else image
@@ -27,6 +29,13 @@ def plain(image: Image.Image) -> Image.Image:
     palette = (image.getpalette() or []) if image.mode == "P" else None
     grey = image.mode == "1" or (palette and palette[::3] == palette[1::3] == palette[2::3])
     return image.convert("L" if grey else "RGB")
+
+
+def tags_of(image: Image.Image) -> dict[int, Any]:
+    """Those of a TIFF page's tags that bear on its tones."""
+    tags = getattr(image, "tag_v2", None)
+    wanted = (_TIFF_PHOTOMETRIC, _TIFF_PLANES, _TIFF_SAMPLE_FORMAT)
+    return {tag: tags.get(tag) for tag in wanted} if tags else {}
 
 
 def is_see_through(image: Image.Image) -> bool:
@@ -75,12 +84,12 @@ def _rounded(values: Array) -> Bytes:
 
 def _deep_grey(image: Image.Image) -> Bytes:
     values = np.asarray(image)
-    tags = getattr(image, "tag_v2", None)
+    tags = tags_of(image)
     # Pillow has only a signed 32-bit mode, which wraps the upper half of an unsigned file.
-    if image.mode == "I" and tags is not None and tags.get(_TIFF_SAMPLE_FORMAT, (1,))[0] == 1:
+    if image.mode == "I" and tags and (tags[_TIFF_SAMPLE_FORMAT] or (1,))[0] == 1:
         values = values.view(np.uint32)
     grey = eight_bit(values)
-    if tags is not None and tags.get(_TIFF_PHOTOMETRIC) == 0:
+    if tags.get(_TIFF_PHOTOMETRIC) == 0:
         grey = 255 - grey
     if "transparency" in image.info:
         grey = np.where(values == image.info["transparency"], np.uint8(255), grey)

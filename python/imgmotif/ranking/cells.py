@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,12 @@ from imgmotif.distance import Measure
 
 # Below this many points, comparing everything is quicker.
 EXACT_LIMIT = 30_000
-MEASURES = ("euclidean", "manhattan", "canberra")
+# Each measure's space. Canberra compares ratios, as a difference of logarithms does.
+MEASURES: dict[str, Callable[[Array], Array]] = {
+    "euclidean": np.asarray,
+    "manhattan": np.asarray,
+    "canberra": lambda rows: np.arcsinh(rows * 1e6),
+}
 POINTS_PER_CELL = 256
 SAMPLES_PER_CELL = 32
 PROBES = 24
@@ -41,5 +47,4 @@ class Cells(NamedTuple):
 
 def coordinates(rows: Array, measure: Measure) -> Floats:
     """A space in which Euclidean distance roughly follows the measure."""
-    # Canberra compares ratios, as a difference of logarithms does.
-    return np.asarray(np.arcsinh(rows * 1e6) if measure.name == "canberra" else rows, np.float32)
+    return np.asarray(MEASURES[measure.name](rows), np.float32)

@@ -35,6 +35,7 @@ class Library(Thumbnails):
         first = Run(**options, **running).collect(images)
         self.default = registry.name_of(first.method)
         self._images, self._objects = images, first.objects
+        self._upright = registry.parameters_of(first.method).get("orientation") == "upright"
         self._running: Running = running | {"progress": None}
         self._collections = {self.default: first}
         self._answers: dict[object, Any] = {}
@@ -66,7 +67,11 @@ class Library(Thumbnails):
         with self._working:
             if method not in self._collections:
                 self._collections[method] = imgmotif.collect(
-                    self._images, method=method, objects=self._objects, **self._running
+                    self._images,
+                    method=method,
+                    orientation="upright" if self._upright else None,
+                    objects=self._objects,
+                    **self._running,
                 )
             return self._collections[method]
 
