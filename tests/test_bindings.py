@@ -154,6 +154,12 @@ def compare_pixels(make):
     return *pair, make.maps(2), make.pick(20.0, 64.0, 200.0)
 
 
+def residue(make):
+    sides = [1, 2, 5, 21, 64, 97, 400]
+    pair = [picture(make.pick(0, 1), make.pick(*sides), make.pick(*sides)) for _ in range(2)]
+    return *pair, make.maps(1)[0].tolist(), make.pick(8.0, 64.0, 200.0)
+
+
 def merge(make):
     shape = make.pick((2, make.side()), (4, make.side(), make.side()))
     return make.reals(*shape), make.whole(0, 1), make.whole(1, 5)
@@ -212,6 +218,7 @@ CALLS = {
     "set_vector_level": lambda make: (make.pick(*_core.vector_levels()),),
     "similarity_blocks": lambda make: (make.pixels(), make.flag()),
     "similarity_layout": lambda make: (make.flag(),),
+    "residue": residue,
     "symbolise": symbolise,
     "transform": lambda make: (make.signal(), make.whole(1, 3), make.threads()),
     "weighted_rows": weighted_rows,

@@ -52,6 +52,8 @@ WORSE = {
     "cropped to 51%": P.crop((0, 0, 280, 180)),
     "reduced to 50%": P.reduce(2),
     "enlarged to 175%": ImageOps.scale(P, 1.75),
+    "enlarged to 200%": P.resize((768, 512), Image.Resampling.NEAREST),
+    "tones changed": ImageEnhance.Contrast(P).enhance(1.7),
     "bordered": ImageOps.expand(P, 40, "white"),
     "set in a page": make_copies.screenshot(P, random.Random(0)),
     "grey": P.convert("L"),
@@ -65,9 +67,7 @@ WORSE = {
 def test_the_original_is_kept_and_the_edit_is_named(words):
     found = relation(P, WORSE[words])
     assert words in found.description
-    assert (found.action == "redundant") == (
-        words in ("cropped to 51%", "reduced to 50%", "grey", "softer")
-    )
+    assert (found.action == "redundant") == (words in ("cropped to 51%", "reduced to 50%", "grey"))
 
 
 def test_same_bytes_and_same_pixels(tmp_path):
@@ -199,6 +199,54 @@ def test_only_the_rescan_of_a_page_is_a_copy(size):
     pages = [page(0, size), page(1, size), page(2, size), page(3, size, 26), page(4, size, 26)]
     rescan = noisy(pages[0].rotate(1.5, BICUBIC, translate=(6, -4), fillcolor=250), 8)
     assert indices(imgmotif.find_copies([*pages, rescan])) == [[0, 5]]
+
+
+def with_lights(colour):
+    draw = ImageDraw.Draw(image := page(0, (600, 840)).convert("RGB"))
+    for number in range(10):
+        draw.circle((20, 150 + 30 * number), 7, colour if number == 3 else (0, 144, 0))
+    return image
+
+
+def lettered(image, words, fill="white", size=12):
+    ImageDraw.Draw(image := image.copy(), "RGBA").text((60, 150), words, fill, font_size=size)
+    return image
+
+
+DIFFERING = {
+    "one light's colour": (with_lights((0, 144, 0)), with_lights((255, 0, 0))),
+    "one digit": (lettered(P, "Code 1300"), lettered(P, "Code 1800")),
+    "a faint watermark": (P, lettered(P, "SAMPLE", (255, 255, 255, 50), 20)),
+    "sharpening": (P, P.filter(ImageFilter.UnsharpMask(2, 100))),
+}
+
+
+@pytest.mark.parametrize("pair", DIFFERING.values(), ids=DIFFERING)
+def test_neither_is_redundant_when_they_differ_in(pair):
+    (group,) = imgmotif.find_copies(pair)
+    assert [member.action for member in group] == ["keep", "review"]
+
+
+@pytest.mark.parametrize("size", [(384, 256), (1500, 1000)])
+def test_words_written_on_a_picture_leave_it_a_copy(size):
+    photos = [scene(seed, size) for seed in range(6)]
+    marked = [lettered(photo, "(c) Stock Photo", size=size[0] // 20) for photo in photos]
+    groups = imgmotif.find_copies(photos + marked)
+    assert [
+        [member.index for member in group] for group in sorted(groups, key=lambda g: g[0].index)
+    ] == [[n, n + 6] for n in range(6)]
+
+
+def test_the_file_with_the_metadata_is_kept_and_not_a_link(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    (exif := Image.Exif())[270] = "The east wall, photographed before it was restored. " * 3
+    for number, photo in enumerate(PHOTOS[:6]):
+        photo.save(folder / f"camera{number}.jpg", exif=exif)
+        photo.save(folder / f"stripped{number}.jpg")
+    shutil.copy(folder / "camera0.jpg", tmp_path / "outside.jpg")
+    (folder / "a link.jpg").symlink_to(tmp_path / "outside.jpg")
+    kept = {name for name, action in actions(folder).items() if action == "keep"}
+    assert kept == {f"camera{number}.jpg" for number in range(6)}
 
 
 def test_a_cross_fade_does_not_chain_its_ends():

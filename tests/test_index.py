@@ -119,7 +119,7 @@ def test_an_index_survives_a_move_out_of_the_folder_that_it_holds(photos, tmp_pa
     save_all(tmp_path / "other", [scene(50)])
     moved = imgmotif.Index(inside.path.rename(tmp_path / "other" / "here.imx"))
     assert imgmotif.search(scene(0), moved)[0].path == photos[0]
-    assert not moved.update().removed
+    assert moved.update().unchanged == len(moved) == 10
 
 
 def test_what_is_added_inside_a_removed_folder_stays_and_the_rest_stays_out(index, photos):

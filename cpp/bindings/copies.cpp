@@ -3,6 +3,7 @@
 #include "bindings/bindings.hpp"
 #include "core/copies/candidates.hpp"
 #include "core/copies/evidence.hpp"
+#include "core/copies/residue.hpp"
 #include "core/noise.hpp"
 
 namespace imgmotif::bindings {
@@ -92,12 +93,20 @@ Array<double> compare_pixels(const Array<std::uint8_t>& first, const Array<std::
     });
 }
 
+std::array<float, 2> residue_of(const Array<std::uint8_t>& first, const Array<std::uint8_t>& second,
+                                const std::array<double, 6>& map, double side) {
+    const Pixels original = raster_of(first);
+    const Pixels copy = raster_of(second);
+    return without_gil([&] { return residue(original, copy, Affine{map}, side); });
+}
+
 }  // namespace
 
 void bind_copies(py::module_& module) {
     module.def("fingerprint", fingerprint_array);
     module.def("compare_fingerprints", compare_fingerprints);
     module.def("compare_pixels", compare_pixels);
+    module.def("residue", residue_of);
     module.def("find_candidates", candidates_of);
 }
 

@@ -97,6 +97,18 @@ std::vector<Map> shares(const Map& map, std::initializer_list<float> knots) {
     return out;
 }
 
+Map sampled(const Map& map, const std::array<Map, 2>& places) {
+    const auto scaled = [](const Map& shares, size_t side) {
+        return each([factor = static_cast<float>(side)](float share) { return share * factor; },
+                    shares);
+    };
+    Map out(places[0].height(), places[0].width());
+    active_kernels().sample(map.begin(), map.height(), map.width(),
+                            scaled(places[0], map.width()).begin(),
+                            scaled(places[1], map.height()).begin(), out.size(), out.begin());
+    return out;
+}
+
 Map pooled(const Map& map) {
     Map out(map.height() / 2, map.width() / 2);
     active_kernels().pool(map.begin(), map.width(), out.height(), out.width(), out.begin());

@@ -36,6 +36,8 @@ Map weighted_sum(const std::vector<Map>& maps, const Taps& weights);
 // For each knot, how near each value is to it. The shares of one value add up to 1.
 std::vector<Map> shares(const Map& map, std::initializer_list<float> knots);
 
+// The values at places across and down a map, each from 0 to 1, by bilinear interpolation.
+Map sampled(const Map& map, const std::array<Map, 2>& places);
 // Half the size, by the mean of each 2 x 2 block.
 Map pooled(const Map& map);
 // Half the size, by the low-pass branch of the wavelet packet.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/dispatch.hpp"
 #include "core/small_matrices.hpp"
 
 namespace imgmotif {
@@ -14,18 +13,6 @@ double area(Pixels pixels) { return static_cast<double>(pixels.height * pixels.w
 
 size_t length(double value, size_t least) {
     return std::max(least, static_cast<size_t>(std::lround(value)));
-}
-
-Map sampled(const Map& map, const std::array<Map, 2>& places) {
-    const auto scaled = [](const Map& shares, size_t side) {
-        return each([factor = static_cast<float>(side)](float share) { return share * factor; },
-                    shares);
-    };
-    Map out(places[0].height(), places[0].width());
-    active_kernels().sample(map.begin(), map.height(), map.width(),
-                            scaled(places[0], map.width()).begin(),
-                            scaled(places[1], map.height()).begin(), out.size(), out.begin());
-    return out;
 }
 
 // 1 where a place is further than the margins inside the picture.

@@ -27,6 +27,11 @@ struct Evidence {
     double sharpness;              // the logarithm of the second's fine detail over the first's
     double tone_change;            // the mean difference, in grey levels
     double worst_cell;             // the largest difference, past what misalignment could cause
+    double largest_gap;            // the same, with no such allowance
+    double marked;                 // from -1 to 1: which has the edges, where they differ
+    double one_ink;     // from 0 to 1: how far the differences all brighten, or all darken
+    double elongation;  // the columns that they lie in over the rows, or the reverse, in octaves
+    std::array<double, 2> clipped;  // the share that is black or white in that picture alone
 };
 
 // `noise` is each picture's, in its own pixels. No evidence at all has a support of 0.

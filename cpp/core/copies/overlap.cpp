@@ -225,6 +225,34 @@ void weigh_tones(const Map& tones, const Map& inside, Evidence& evidence) {
     evidence.graphic = evidence.paper + take_commonest();
 }
 
+// What the clear differences have in common, wherever they are.
+void weigh_marks(const Overlay& overlay, const Structure& structure, const Map& difference,
+                 Evidence& evidence) {
+    const Map weight = each([](float d) { return std::clamp(d - 5, 0.0F, 20.0F); }, difference);
+    const float first = sum_of_products(weight, local_mean(structure.energy[0]));
+    const float second = sum_of_products(weight, local_mean(structure.energy[1]));
+    evidence.marked = (second - first) / (second + first + 100);
+    const Map signs =
+        each([](float a, float b) { return b > a ? 1.0F : -1.0F; }, overlay.first, overlay.second);
+    evidence.one_ink = std::abs(sum_of_products(weight, signs)) / (sum(weight) + 1);
+
+    std::array<std::vector<float>, 2> profiles{std::vector<float>(weight.height()),
+                                               std::vector<float>(weight.width())};
+    for (size_t y = 0; y < weight.height(); ++y) {
+        for (size_t x = 0; x < weight.width(); ++x) {
+            profiles[0][y] += weight.row(y)[x];
+            profiles[1][x] += weight.row(y)[x];
+        }
+    }
+    // Gaps do not count, so two spots in a row are not a line.
+    const auto spread = [](const std::vector<float>& profile) {
+        const float least = 0.1F * *std::max_element(profile.begin(), profile.end());
+        const auto is_used = [least](float value) { return value > least; };
+        return static_cast<double>(1 + std::count_if(profile.begin(), profile.end(), is_used));
+    };
+    evidence.elongation = std::abs(std::log2(spread(profiles[0]) / spread(profiles[1])));
+}
+
 double fine_detail(const Map& tones, const Map& weights) {
     const Map smooth = local_mean(tones);
     return sum_of_products(each([](float a, float b) { return std::abs(a - b); }, tones, smooth),
@@ -299,6 +327,16 @@ void weigh_overlap(const Overlay& overlay, std::array<float, 2> noise, Evidence&
     const Map excess =
         each([](float d, float near) { return d - near; }, difference, local_mean(slack));
     evidence.worst_cell = *std::max_element(excess.begin(), excess.end());
+    evidence.largest_gap = *std::max_element(difference.begin(), difference.end());
+    weigh_marks(overlay, structure, difference, evidence);
+    const auto clipped = [&](const Map& own, const Map& other) {
+        const auto alone = [](float a, float b) {
+            return (std::abs(a - 127.5F) > 121) & (std::abs(b - 127.5F) < 117) ? 1.0F : 0.0F;
+        };
+        return sum_of_products(each(alone, own, other), overlay.inside) / evidence.cells;
+    };
+    evidence.clipped = {clipped(overlay.first, overlay.second),
+                        clipped(overlay.second, overlay.first)};
 }
 
 }  // namespace imgmotif

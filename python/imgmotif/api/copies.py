@@ -112,7 +112,7 @@ def _groups(gallery: Gallery, job: Job, others: int) -> list[list[tuple[int, Rel
     pictures = np.array([i for i in twins if not gallery.facts["featureless"][i]], np.int64)
     families = Families(gallery, link(gallery, pictures, verifier, job), verifier, job)
     links, reasons = families.links, families.reasons
-    relations = relation.edited(gallery, links, verifier)
+    relations = relation.edited(gallery, links, job)
 
     # One picture in two formats is reduced in two ways, so only now do the two meet.
     sizes = gallery.sizes[links.pairs]
@@ -149,6 +149,8 @@ def _members(
         # A file may hold more than was compared: other pages or frames, bits, or transparency.
         partial = item.page is not None or item.frame is not None or gallery.facts["deep"][index]
         redundant = found.redundant and (found is _SAME_BYTES or not partial)
+        if gallery.facts["tagged"][index] > gallery.facts["tagged"][group[0][0]]:
+            redundant = False
         # With `against`, a file can meet a link to itself, which would break if it were deleted.
         if redundant and others is not None and kept and (status := gallery.file_status(index)):
             redundant = not os.path.samestat(kept, status)

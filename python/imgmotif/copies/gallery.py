@@ -38,8 +38,12 @@ class Gallery:
         return 0.0 if pixels is None else _core.noise_level(pixels)
 
     def _grey(self, index: int, size: int | None) -> Bytes | None:
+        pixels = self.pixels(index, size)
+        return None if pixels is None else grey(pixels)
+
+    def pixels(self, index: int, size: int | None) -> Bytes | None:
         picture = Loader(size, self.max_pixels).reload(self.items[index])
-        return picture and np.asarray(Image.fromarray(picture.pixels).convert("L"))
+        return picture and picture.pixels
 
     def file_status(self, index: int) -> os.stat_result | None:
         path = self.items[index].path
@@ -47,3 +51,7 @@ class Gallery:
             return None if path is None else os.stat(path)
         except OSError:
             return None
+
+
+def grey(pixels: Bytes) -> Bytes:
+    return np.asarray(Image.fromarray(pixels).convert("L"))

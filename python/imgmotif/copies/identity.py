@@ -62,12 +62,18 @@ class Identity:
         if len(items) == 1:
             return items
 
-        def order(index: int) -> tuple[bool, bool, bool, str, str, int]:
-            item = self._gallery.items[index]
+        def order(index: int) -> tuple[list[bool], str, str, int]:
+            item, facts = self._gallery.items[index], self._gallery.facts[index]
             whole = item.page is not None or item.frame is not None
-            content = repr(self._bytes[index]) if item.path else ""
-            deep = self._gallery.facts["deep"][index]
-            return not deep, not whole, index >= self._favoured, content, str(item.path), index
+            link = item.path is not None and item.path.is_symlink()
+            lacks = [
+                not facts["deep"],
+                not whole,
+                not facts["tagged"],
+                index >= self._favoured,
+                link,
+            ]
+            return lacks, repr(self._bytes[index]) if item.path else "", str(item.path), index
 
         return sorted(items, key=order)
 

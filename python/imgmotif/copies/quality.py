@@ -8,16 +8,19 @@ from imgmotif.arrays import Array, Bytes, Doubles, Indices
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import FRAMED
 from imgmotif.copies.transform import scalings
-from imgmotif.copies.verdict import LARGE_SIDE
+from imgmotif.copies.verdict import LARGE_SIDE, is_lettered
 from imgmotif.runtime import Job
 
 REASONS = (
     "most complete",
+    "unmarked",
+    "fullest tones",
     "in colour",
     "most real detail",
     "sharpest",
     "least noise",
     "least compressed",
+    "has its metadata",
     "largest file",
 )
 # Power above the smaller copy's finest detail, as a share of that in the octave below it.
@@ -44,13 +47,22 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
     extra = np.where(evidence["framed"] > FRAMED, -outside, outside)
     complete = 8 * lead(extra - 1.5 * (evidence["covered"] + evidence["filled"]))
 
+    # Tones that were pushed to black or white cannot be brought back.
+    retoned = (evidence["tone_change"] > 6) & (evidence["covered"] + evidence["filled"] == 0).all(
+        axis=1
+    )
+    tones = -0.5 * np.tanh(100 * lead(evidence["clipped"])) * retoned
+
     colours = gallery.colourfulness[pairs]
     colour = lead((colours > 0.5) & (colours > 4 * colours[:, ::-1]))
 
     stretches = scalings(evidence["map"], gallery.sizes[pairs])
     scale = np.log2(stretches.prod(axis=1)) / 2
     detail = np.where(np.abs(scale) > 0.03, 0.4 * scale.clip(-2, 2), 0)
-    doubtful = np.flatnonzero((np.abs(scale) > 0.05) & (np.abs(complete) < 2 * np.abs(detail)))
+    # Nobody enlarges fivefold, but a smooth picture beside its thumbnail can look so.
+    doubtful = np.flatnonzero(
+        (np.abs(scale) > 0.05) & (np.abs(scale) < 2.3) & (np.abs(complete) < 2 * np.abs(detail))
+    )
 
     def is_enlarged(row: int) -> bool:
         larger = int(pairs[row, int(scale[row] > 0)])
@@ -59,13 +71,19 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
         pixels = gallery.grey(larger, round(gallery.sides[larger] * min(1, 1.2 / factor)))
         finest = gallery.sides[larger] / factor
         limit = _ENLARGED * min(factor, 1.7)
-        return pixels is not None and _power_beyond(pixels, finest / np.sqrt(pixels.size)) < limit
+        return pixels is not None and (
+            _power_beyond(pixels, finest / np.sqrt(pixels.size)) < limit or _repeats_pixels(pixels)
+        )
 
     enlarged = doubtful[np.array(list(job.map(is_enlarged, doubtful.tolist())), bool)]
     detail[enlarged] = -0.25 * np.sign(detail[enlarged])
 
     # These figures are of whole pictures, so they count only between copies of one frame and size.
     alike = (np.abs(scale) < 0.03) & (outside.max(axis=1) == 0)
+    # Where two pictures differ in one place only, the one with more edges there was written on.
+    spot = evidence["largest_gap"] > 6 + 8 * evidence["tone_change"]
+    local = ((alike & spot) | is_lettered(evidence)) & (evidence["one_ink"] > 0.4)
+    unmarked = -0.6 * np.tanh(3 * evidence["marked"]) * local
     noise = lead(gallery.noise[pairs])
     crisper = lead(gallery.crispness[pairs])
     # Blurring lowers the estimate of noise too, but far less than it lowers crispness.
@@ -82,14 +100,26 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
     # Heavy compression draws edges of its own, which pass for crispness.
     blocks = lead(gallery.blockiness[pairs])
     blocky = alike & ~noisy & (np.abs(blocks) > 0.06 + 2 * np.abs(crisper))
-    sharp = np.where(alike & ~noisy & ~blocky & (np.abs(crisper) > 0.02), crisper, 0)
+    sharp = np.where(alike & ~noisy & ~blocky & ~local & (np.abs(crisper) > 0.02), crisper, 0)
     statuses = [gallery.file_status(index) for index in pairs.ravel().tolist()]
     sizes = np.reshape([status.st_size if status else 0 for status in statuses], (-1, 2))
     return np.column_stack([
-        complete, colour, detail, 3 * sharp, -0.6 * np.sign(noise) * noisy,
+        complete, unmarked, tones, colour, detail, 3 * sharp, -0.6 * np.sign(noise) * noisy,
         -0.2 * np.sign(blocks) * blocky,
-        0.01 * np.tanh(lead(np.log1p(sizes))),
+        0.02 * lead(gallery.facts["tagged"][pairs]), 0.01 * np.tanh(lead(np.log1p(sizes))),
     ])  # fmt: skip
+
+
+def _repeats_pixels(pixels: Bytes) -> bool:
+    """Enlarging without interpolation makes steps between columns, and between rows, alternate."""
+    for lines in (pixels, pixels.T):
+        steps = np.abs(np.diff(lines[:: 1 + len(lines) // 48].astype(np.int16))).mean(axis=0)
+        if (
+            len(steps) < 8
+            or np.median(np.abs(np.diff(steps)) / (steps[1:] + steps[:-1] + 1)) < 0.25
+        ):
+            return False
+    return True
 
 
 def _power_beyond(pixels: Bytes, limit: float) -> float:

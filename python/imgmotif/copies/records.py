@@ -20,13 +20,14 @@ FINGERPRINT = np.dtype([
     ("thumbnail", "u1", THUMBNAIL_SIDE**2),
 ])  # fmt: skip
 
-_PAIRED = ("covered", "filled", "shared", "beyond", "framed")
+_PAIRED = ("covered", "filled", "shared", "beyond", "framed", "clipped")
 EVIDENCE = np.dtype([
     ("map", "f8", (2, 3)), ("negative", "f8"), ("bent", "f8"), ("agreement", "f8"),
     ("support", "f8"), ("matched", "f8"), ("cells", "f8"), ("conflict", "f8"), ("covered", "f8", 2),
     ("filled", "f8", 2), ("graphic", "f8"), ("paper", "f8"), ("shared", "f8", 2),
     ("beyond", "f8", 2), ("framed", "f8", 2), ("sharpness", "f8"),
-    ("tone_change", "f8"), ("worst_cell", "f8"),
+    ("tone_change", "f8"), ("worst_cell", "f8"), ("largest_gap", "f8"), ("marked", "f8"),
+    ("one_ink", "f8"), ("elongation", "f8"), ("clipped", "f8", 2),
 ])  # fmt: skip
 
 
@@ -59,4 +60,5 @@ def reversed_evidence(evidence: Array) -> Array:
         other[name] = evidence[name][:, ::-1]
     other["map"] = np.linalg.inv(square(evidence["map"]))[:, :2]
     other["sharpness"] *= -1
+    other["marked"] *= -1
     return other

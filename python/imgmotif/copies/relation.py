@@ -1,4 +1,4 @@
-"""Says how an edited copy differs from its original, and whether it holds anything of its own."""
+"""Says how an edited copy differs from its original."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imgmotif.arrays import Array, Mask
+from imgmotif.arrays import Array, Doubles, Mask
 from imgmotif.copies.families import Links
 from imgmotif.copies.gallery import Gallery
 from imgmotif.copies.records import square
-from imgmotif.copies.transform import Transform, in_pixels, scalings
-from imgmotif.copies.verdict import LARGE_SIDE
-from imgmotif.copies.verifier import Verifier
+from imgmotif.copies.redundancy import holds_nothing_more
+from imgmotif.copies.transform import Transform, in_pixels
+from imgmotif.runtime import Job
 
 
 class Relation(NamedTuple):
@@ -25,10 +25,10 @@ class Relation(NamedTuple):
     transform: Transform = Transform()
 
 
-def edited(gallery: Gallery, links: Links, verifier: Verifier) -> list[Relation]:
+def edited(gallery: Gallery, links: Links, job: Job) -> list[Relation]:
     pairs, evidence = links
-    recoloured = _recoloured(gallery, links)
-    redundant = _holds_nothing_more(gallery, links, verifier) & ~recoloured
+    recoloured, colour_gaps = _colour_changes(gallery, links)
+    redundant = holds_nothing_more(gallery, links, colour_gaps, job) & ~recoloured
     colours = gallery.colourfulness[pairs]
     found_in = {"grey": (colours[:, 1] < 0.5) & (colours[:, 0] > 1) & (evidence["negative"] == 0)}
     # These are judged on whole pictures, so a border or a caption would mislead them.
@@ -89,8 +89,8 @@ def _placement(found: Array, transform: Transform) -> Iterator[str]:
         yield "negative"
 
 
-def _recoloured(gallery: Gallery, links: Links) -> Mask:
-    """Whether each copy has colours, and other ones than its original."""
+def _colour_changes(gallery: Gallery, links: Links) -> tuple[Mask, Doubles]:
+    """Whether each copy has other colours than its original, and the most that a cell differs."""
     first, second = (gallery.chroma[side].astype(np.float32) for side in links.pairs.T)
     y, x = (np.indices((8, 8)).reshape(2, -1) + 0.5) / 8
     back = np.linalg.inv(square(links.evidence["map"]))[:, :2]
@@ -99,39 +99,14 @@ def _recoloured(gallery: Gallery, links: Links) -> Mask:
     under = first[
         np.arange(len(first))[:, None], np.rint(rows).astype(int), np.rint(columns).astype(int)
     ]
-    quarters = (second - under.reshape(second.shape)).reshape(-1, 2, 4, 2, 4, 2).mean(axis=(2, 4))
+    gaps = second - under.reshape(second.shape)
+    quarters = gaps.reshape(-1, 2, 4, 2, 4, 2).mean(axis=(2, 4))
     change = np.sqrt((quarters**2).mean(axis=(1, 2, 3)))
     # The more the colour varies between cells, the more their misfit shows.
     variety = np.diff(first, axis=1).std(axis=(1, 2, 3))
     cropped = 1 - links.evidence["shared"][:, 0]
     allowed = 2 + 0.05 * variety + cropped * np.maximum(8, 0.8 * variety)
-    recoloured: Mask = (change > allowed) & (gallery.colourfulness[links.pairs[:, 1]] > 0.5)
-    return recoloured
-
-
-def _holds_nothing_more(gallery: Gallery, links: Links, verifier: Verifier) -> Mask:
-    """Doubt counts against: a user may delete whatever is called redundant."""
-    pairs, evidence = links
-    longest, shortest = scalings(evidence["map"], gallery.sizes[pairs]).T
-    blocks = gallery.blockiness[pairs]
-    same_size = (longest > 0.9) & (evidence["shared"][:, 0] > 0.98)
-    plain = (
-        (evidence["shared"][:, 1] > 0.995)
-        & (longest < 1.01)
-        & (longest < 1.04 * shortest)
-        & (evidence["negative"] + evidence["bent"] + evidence["conflict"] == 0)
-        & ((evidence["covered"] + evidence["filled"]).sum(axis=1) == 0)
-        & (evidence["tone_change"] < 4)
-        & (gallery.noise[pairs] @ [-1, 1] < 1.2)
-        & ~(same_size & (gallery.crispness[pairs] @ [-1, 1] > 0.01))
-        & ~(same_size & (blocks[:, 0] > blocks[:, 1] + 0.06))
-        & ~(same_size & (gallery.noise[pairs] @ [-1, 1] > 0.4))
-        & ~gallery.facts["deep"][pairs[:, 1]]
+    coloured = gallery.colourfulness[links.pairs[:, 1]] > 0.5
+    return (change > allowed) & coloured, np.abs(gaps).max(axis=(1, 2, 3)) * second.any(
+        axis=(1, 2, 3)
     )
-    large = gallery.sides[pairs[:, 1]] > LARGE_SIDE
-    plain &= evidence["worst_cell"] < 14
-    rows = np.flatnonzero(plain & large)
-    for row, closer in zip(rows, verifier.second_looks(pairs[rows], evidence[rows]), strict=True):
-        plain[row] = closer is not None and closer["support"] > 0 and closer["worst_cell"] < 18
-    held: Mask = plain
-    return held

@@ -36,7 +36,11 @@ class Verdict:
         self.retoned &= found["matched"] > 0.96
 
         # Under heavy noise there is nothing finer to see.
-        self.needs_second_look: Mask = (self.smaller > LARGE_SIDE) & (self.noise < 4)
+        self.large = (self.smaller > LARGE_SIDE) & (self.noise < 4)
+        # A thumbnail does not say what a small difference is.
+        spot = (found["tone_change"] < 2.5) & (found["worst_cell"] > 10) & (self.hidden < 0.03)
+        spot &= (self.smaller > 2 * THUMBNAIL_SIDE) & ~self.noisy
+        self.needs_second_look: Mask = self.large | spot
 
     def accepted(self) -> Mask:
         found = self.found
@@ -44,7 +48,7 @@ class Verdict:
         unexplained = found["conflict"] + found["covered"].min(axis=1)
         accepted: Mask = (
             (found["agreement"] >= self._least_agreement())
-            & (unexplained < self._most_unexplained())
+            & ((unexplained < self._most_unexplained()) | is_lettered(found))
             & self._shares_enough()
             & (self.stretch < 1.7)
             # A silhouette with a blot on it is another silhouette.
@@ -55,7 +59,7 @@ class Verdict:
     def _least_agreement(self) -> Doubles:
         found = self.found
         # A thumbnail cannot show a page's words, so those are left to the second look.
-        page = self.plain_ground & self.needs_second_look & (found["support"] > 1000)
+        page = self.plain_ground & self.large & (found["support"] > 1000)
         # Heavy noise is already allowed for in the agreement itself.
         allowances = [
             0.085 * self.tiny,
@@ -112,12 +116,29 @@ class Verdict:
         return enough
 
 
+def is_lettered(found: Array) -> Mask:
+    """Whether all that differs is a line of writing on one picture.
+
+    A thing that moved, like a word that changed, has edges in both, and both darkens and brightens.
+    """
+    lettered: Mask = (
+        (found["elongation"] > 1.6)
+        & ((np.abs(found["marked"]) > 0.3) | (found["one_ink"] > 0.9))
+        & (found["agreement"] > 0.98)
+        & (found["tone_change"] < 7)
+        & (found["graphic"] < 0.9)
+    )
+    return lettered
+
+
 def refutes(closer: Array, first: Array) -> bool:
     """Whether a closer look than the first shows other words, or that something moved."""
     if closer["support"] == 0:
         return True
     # Fine detail that one picture has lost says nothing.
     if abs(closer["sharpness"]) > 0.25 and first["agreement"] > 0.975:
+        return False
+    if is_lettered(closer):
         return False
     covered = closer["covered"]
     differing = closer["conflict"] + (covered.sum() if closer["graphic"] > 0.9 else covered.min())

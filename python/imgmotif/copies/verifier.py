@@ -19,16 +19,18 @@ _PHOTO_GRID, _PAGE_GRID = 256, 640
 class Verifier:
     def __init__(self, gallery: Gallery, job: Job) -> None:
         self._gallery, self._job = gallery, job
-        self._second_looks: dict[frozenset[int], Array | None] = {}
 
     def verify(self, pairs: Indices, maps: Doubles) -> tuple[Array, Mask]:
         """The evidence on each pair, from a rough map between them, and whether they are copies."""
         evidence = self.compare(pairs, maps)
         verdict = Verdict(self._gallery, pairs, evidence)
         accepted = verdict.accepted()
-        rows = np.flatnonzero(accepted & verdict.needs_second_look)
-        for row, closer in zip(rows, self.second_looks(pairs[rows], evidence[rows]), strict=True):
-            accepted[row] = closer is None or not refutes(closer, evidence[row])
+        rows = np.flatnonzero(accepted & verdict.needs_second_look).tolist()
+        looks = self._job.map(lambda row: self._look(pairs[row], evidence[row]), rows, batch=4)
+        for row, closer in zip(rows, looks, strict=True):
+            if closer is not None:
+                accepted[row] = not refutes(closer, evidence[row])
+                evidence["marked"][row] = closer["marked"]
         return evidence, accepted
 
     def compare(self, pairs: Indices, maps: Doubles) -> Array:
@@ -37,29 +39,15 @@ class Verifier:
         tasks = ((rows[pairs[part].ravel()], maps[part]) for part in parts)
         return as_evidence(np.concatenate(list(self._job.spread(_compare, tasks))))
 
-    def second_looks(self, pairs: Indices, evidence: Array) -> list[Array | None]:
-        """The evidence from the files themselves, or None where one can no longer be read.
-
-        Which picture is the first in it is not defined.
-        """
-
-        def look(row: int) -> Array | None:
-            pair = pairs[row].tolist()
-            if frozenset(pair) not in self._second_looks:
-                grid = _PAGE_GRID if evidence["paper"][row] > 0.45 else _PHOTO_GRID
-                first, second = (self._gallery.grey(index, grid) for index in pair)
-                self._second_looks[frozenset(pair)] = (
-                    None
-                    if first is None or second is None
-                    else as_evidence(
-                        _core.compare_pixels(
-                            first, second, evidence["map"][row].reshape(1, 6), grid
-                        )
-                    )[0]
-                )
-            return self._second_looks[frozenset(pair)]
-
-        return list(self._job.map(look, range(len(pairs)), batch=4))
+    def _look(self, pair: Indices, found: Array) -> Array | None:
+        """The evidence from the files themselves, or None if one can no longer be read."""
+        grid = _PAGE_GRID if found["paper"] > 0.45 else _PHOTO_GRID
+        first, second = (self._gallery.grey(index, grid) for index in pair.tolist())
+        if first is None or second is None:
+            return None
+        rows = _core.compare_pixels(first, second, found["map"].reshape(1, 6), grid)
+        closer: Array = as_evidence(rows)[0]
+        return closer
 
 
 def _compare(task: tuple[Bytes, Doubles]) -> Doubles:

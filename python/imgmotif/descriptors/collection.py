@@ -31,6 +31,7 @@ FACTS = np.dtype(
         ("featureless", "?"),
         ("deep", "?"),
         ("jpeg", "?"),
+        ("tagged", "?"),
     ]
 )
 """What is noted of each item besides its descriptor.
@@ -42,7 +43,7 @@ The checksum, of the pixels, settles ties, so that names and order do not have t
 class Description(NamedTuple):
     item: Item
     vector: Array
-    facts: tuple[int, int, int, bool, bool, bool]
+    facts: tuple[int, int, int, bool, bool, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,7 @@ class Describer:
             is_featureless(pixels),
             picture.deep,
             picture.jpeg,
+            picture.tagged,
         )
         return Description(picture.item, vector, facts)
 

@@ -14,7 +14,6 @@ from imgmotif.arrays import Array
 from imgmotif.copies.records import Fingerprint
 from imgmotif.descriptors import registry
 from imgmotif.descriptors.collection import FACTS, Describer, Description
-from imgmotif.distance import Measure
 from imgmotif.files import Item
 from imgmotif.index.database import IndexFileError
 
@@ -97,9 +96,10 @@ class Shelf:
         return self._layout
 
     @property
-    def measure(self) -> Measure:
+    def measure(self) -> str:
+        """The name of the one that the method was first stored with."""
         query = "SELECT json_extract(settings, '$.measure') FROM methods WHERE id = ?"
-        return Measure(self.db.execute(query, [self.number]).fetchone()[0])
+        return str(self.db.execute(query, [self.number]).fetchone()[0])
 
     def vectors(self, blobs: Sequence[bytes]) -> Array:
         dtype, length = self.layout

@@ -41,11 +41,12 @@ def count(shelf: Shelf) -> int:
 
 def sketch(shelf: Shelf, job: Job) -> None:
     """Make the sketches that are missing, and all anew once the descriptions have trebled."""
-    db, number, measure = shelf.db, shelf.number, shelf.measure
+    db, number = shelf.db, shelf.number
     query = "SELECT id FROM descriptions WHERE method = ? ORDER BY digest, method, part"
     ids = np.array([row[0] for row in db.execute(query, [number])], np.int64)
-    if len(ids) <= cells.EXACT_LIMIT or measure.name not in cells.MEASURES:
+    if len(ids) <= cells.EXACT_LIMIT or shelf.measure not in cells.MEASURES:
         return
+    measure = Measure(shelf.measure)
     job.report("Sketching")
     if len(ids) > 3 * _fitted_to(shelf):
         samples = np.concatenate(
@@ -71,7 +72,7 @@ def sketch(shelf: Shelf, job: Job) -> None:
 
 def is_sketched(shelf: Shelf, measure: Measure, job: Job) -> bool:
     """Sketches lie in the space of the measure that the method was first stored with."""
-    return not job.exact and cells.MEASURES.get(measure.name) is cells.MEASURES[shelf.measure.name]
+    return not job.exact and cells.MEASURES.get(measure.name) is cells.MEASURES[shelf.measure]
 
 
 def near(

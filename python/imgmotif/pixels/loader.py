@@ -23,6 +23,7 @@ MAX_PIXELS = 300_000_000
 
 # Below this, reducing decoded pixels saves nothing: the core resizes them faster.
 _QUICK_SIZE = 384
+_BARE_EXIF = 100  # bytes
 _ORIENTATION, _TIFF_SUBFILE_TYPE = 274, 254
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -44,6 +45,8 @@ class Picture(NamedTuple):
     deep: bool = False
     """Whether the source holds more than these pixels can: more bits, or transparency."""
     jpeg: bool = False
+    tagged: bool = False
+    """Whether it has more EXIF data than an orientation."""
 
 
 class _RefusedError(Exception):
@@ -180,6 +183,7 @@ class Loader:
         )
         image.load()
         jpeg = image.format in ("JPEG", "MPO")
+        tagged = len(image.info.get("exif", b"")) > _BARE_EXIF
         # Pillow turns a TIFF as it loads it, and drops the tag.
         turn = _turn(image)
         if image.format == "TIFF":
@@ -193,7 +197,7 @@ class Loader:
         if turn is not None:
             sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
             image, size = image.transpose(turn), size[::-1] if sideways else size
-        return Picture(item, np.asarray(image), size, deep, jpeg)
+        return Picture(item, np.asarray(image), size, deep, jpeg, tagged)
 
     def _require_within_limit(self, size: tuple[int, ...]) -> None:
         if math.prod(size) > self.max_pixels:
@@ -223,7 +227,7 @@ def _reduction(sides: tuple[int, ...], size: int | None) -> int:
     """A power of two, so that a JPEG and a PNG of one picture are reduced alike."""
     if size is None:
         return 1
-    most = min(math.isqrt(sides[0] * sides[1]) // size, *sides)
+    most = min(math.isqrt(sides[0] * sides[1]) // int(size), *sides)
     return 1 << max(most.bit_length() - 1, 0)
 
 

@@ -25,7 +25,8 @@ def cut_out(sheet: Picture, *, as_one: bool = False) -> list[Picture]:
     # With nothing on it, what looked like a page is itself the object.
     if (page := page_in(sheet.pixels)) and not as_one and len(cuts := _cuts(sheet, page)) > 1:
         return cuts
-    return _cuts(sheet, (0, 0, *sheet.pixels.shape[1::-1]), as_one)
+    height, width = sheet.pixels.shape[:2]
+    return _cuts(sheet, (0, 0, width, height), as_one)
 
 
 def _cuts(sheet: Picture, page: Box, as_one: bool = False) -> list[Picture]:
