@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/resample.hpp"
 
@@ -9,17 +10,19 @@ namespace imgmotif {
 namespace {
 
 // Tone and, if there is colour, red and blue less green, on a grid of about this many cells.
+// Colour is halved, as in a JPEG.
 std::vector<Map> planes_of(Pixels pixels, double cells) {
     const auto height = static_cast<double>(pixels.height);
     const auto width = static_cast<double>(pixels.width);
     const double zoom = std::sqrt(std::min(1.0, cells / (height * width)));
     const auto length = [zoom](double side) {
-        return std::max<size_t>(8, static_cast<size_t>(std::lround(side * zoom)));
+        return std::max<size_t>(16, static_cast<size_t>(std::lround(side * zoom)));
     };
-    std::vector<Map> rgb = resize(pixels, length(height), length(width), {0, 0, width, height});
-    if (rgb.size() == 1) return rgb;
     std::vector<Map> planes;
-    planes.push_back(weighted_sum(rgb, {0.299F, 0.587F, 0.114F}));
+    planes.push_back(resize_grey(pixels, length(height), length(width)));
+    if (pixels.channels == 1) return planes;
+    const std::vector<Map> rgb =
+        resize(pixels, length(height) / 2, length(width) / 2, {0, 0, width, height});
     for (const size_t channel : {0, 2})
         planes.push_back(each(std::minus<>(), rgb[channel], rgb[1]));
     return planes;
@@ -29,12 +32,18 @@ std::vector<Map> planes_of(Pixels pixels, double cells) {
 std::array<Map, 2> places_of(const Map& grid, const Affine& map) {
     const Affine step = map * Affine::scaling(1 / static_cast<double>(grid.width()),
                                               1 / static_cast<double>(grid.height()));
+    Map columns(1, grid.width());
+    std::iota(columns.begin(), columns.end(), 0.5F);
     std::array places{Map(grid.height(), grid.width()), Map(grid.height(), grid.width())};
-    for (size_t y = 0; y < grid.height(); ++y) {
-        for (size_t x = 0; x < grid.width(); ++x) {
-            const Point p = step({static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5});
-            places[0].row(y)[x] = static_cast<float>(p.x);
-            places[1].row(y)[x] = static_cast<float>(p.y);
+    for (size_t axis = 0; axis < 2; ++axis) {
+        const double* terms = &step.m[3 * axis];
+        for (size_t y = 0; y < grid.height(); ++y) {
+            const auto start =
+                static_cast<float>(terms[1] * (static_cast<double>(y) + 0.5) + terms[2]);
+            std::transform(columns.begin(), columns.end(), places[axis].row(y),
+                           [start, slope = static_cast<float>(terms[0])](float x) {
+                               return start + slope * x;
+                           });
         }
     }
     return places;
@@ -42,18 +51,21 @@ std::array<Map, 2> places_of(const Map& grid, const Affine& map) {
 
 // Errors of compression and resampling change sign from pixel to pixel, so smoothing cancels them
 // and leaves a mark. A steep slope excuses a difference, since the map is not exact.
-float largest_difference(const Map& original, const Map& copy, const Taps& smoothing) {
+float largest_difference(const Map& original, const Map& copy) {
+    static const Taps smoothing = gaussian(1.2F, 3);
     const Map expected = blurred(original, smoothing);
-    const auto [dx, dy] = gradient(expected);
-    const Map excess =
-        each([](float a, float b, float x,
-                float y) { return std::abs(a - b) - 0.4F * (std::abs(x) + std::abs(y)); },
-             expected, blurred(copy, smoothing), dx, dy);
-    float largest = 0;
-    for (size_t y = 1; y + 1 < excess.height(); ++y) {
-        largest = std::max(largest, *std::max_element(excess.row(y) + 1, excess.row(y + 1) - 1));
+    const Map found = blurred(copy, smoothing);
+    const auto down = static_cast<std::ptrdiff_t>(copy.width());
+    std::vector<float> largest(copy.width());
+    for (size_t y = 1; y + 1 < copy.height(); ++y) {
+        const float* a = expected.row(y);
+        const float* b = found.row(y);
+        for (std::ptrdiff_t x = 1; x + 1 < down; ++x) {
+            const float slope = std::abs(a[x + 1] - a[x - 1]) + std::abs(a[x + down] - a[x - down]);
+            largest[x] = std::max(largest[x], std::abs(a[x] - b[x]) - 0.2F * slope);
+        }
     }
-    return largest;
+    return *std::max_element(largest.begin(), largest.end());
 }
 
 }  // namespace
@@ -66,20 +78,17 @@ std::array<float, 2> residue(Pixels original, Pixels copy, const Affine& map, do
             "the map is out of range");
     const std::vector<Map> own = planes_of(copy, side * side);
     const std::vector<Map> theirs = planes_of(original, static_cast<double>(own[0].size()) * zoom);
-    const std::array<Map, 2> places = places_of(own[0], map.inverse());
-    // JPEG keeps colour at half the resolution.
-    static const std::array smoothing{gaussian(1.2F, 3), gaussian(2.4F, 6)};
     std::array<float, 2> largest{};
     // Colour that the copy has lost is nothing of its own.
     const bool is_grey = std::all_of(own.begin() + 1, own.end(), [](const Map& plane) {
         return std::all_of(plane.begin(), plane.end(), [](float v) { return std::abs(v) < 4; });
     });
     for (size_t plane = 0; plane < (is_grey ? 1 : own.size()); ++plane) {
-        const Map expected = plane < theirs.size() ? sampled(theirs[plane], places)
-                                                   : each([](float) { return 0.0F; }, own[0]);
+        const Map expected = plane < theirs.size()
+                                 ? sampled(theirs[plane], places_of(own[plane], map.inverse()))
+                                 : each([](float) { return 0.0F; }, own[plane]);
         const size_t kind = std::min<size_t>(plane, 1);
-        largest[kind] =
-            std::max(largest[kind], largest_difference(expected, own[plane], smoothing[kind]));
+        largest[kind] = std::max(largest[kind], largest_difference(expected, own[plane]));
     }
     return largest;
 }

@@ -38,11 +38,11 @@ class Gallery:
         return 0.0 if pixels is None else _core.noise_level(pixels)
 
     def _grey(self, index: int, size: int | None) -> Bytes | None:
-        pixels = self.pixels(index, size)
+        pixels = self.pixels(index, size, colour=False)
         return None if pixels is None else grey(pixels)
 
-    def pixels(self, index: int, size: int | None) -> Bytes | None:
-        picture = Loader(size, self.max_pixels).reload(self.items[index])
+    def pixels(self, index: int, size: int | None, colour: bool = True) -> Bytes | None:
+        picture = Loader(size, self.max_pixels, colour=colour).reload(self.items[index])
         return picture and picture.pixels
 
     def file_status(self, index: int) -> os.stat_result | None:
@@ -54,4 +54,4 @@ class Gallery:
 
 
 def grey(pixels: Bytes) -> Bytes:
-    return np.asarray(Image.fromarray(pixels).convert("L"))
+    return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))

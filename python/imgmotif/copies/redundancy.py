@@ -37,7 +37,8 @@ def holds_nothing_more(gallery: Gallery, links: Links, colour_gaps: Doubles, job
         & (evidence["tone_change"] < 4)
         & (evidence["worst_cell"] < _MOST_TONE)
         & (noisier < 1.2)
-        & ~(same_size & ((crisper > 0.01) | (noisier > 0.4) | (blocks @ [1, -1] > 0.06)))
+        & ~(same_size & ((crisper > 0.01) | (crisper < -0.04)))
+        & ~(same_size & ((noisier > 0.4) | (blocks @ [1, -1] > 0.06)))
         & ~gallery.facts["deep"][pairs[:, 1]]
     )
     # A small photograph whose thumbnail matches this closely has no room to hide a mark.

@@ -61,6 +61,8 @@ class Loader:
     max_pixels: int = MAX_PIXELS
     page: int | None = None
     """The one page of a TIFF to read, if not all."""
+    colour: bool = True
+    """Whether colour is wanted. If not, a JPEG is spared decoding it."""
 
     def __post_init__(self) -> None:
         checks.whole_number("max_pixels", self.max_pixels, 1)
@@ -175,9 +177,11 @@ class Loader:
         self._require_within_limit(size)
         reduction = _reduction(size, self.size)
         # JPEG decodes at up to an eighth of its size far faster.
-        if file and reduction > 1:
+        if file and (reduction > 1 or not self.colour):
             step = min(reduction, 8)
-            image.draft(None, (max(1, size[0] // step), max(1, size[1] // step)))
+            image.draft(
+                None if self.colour else "L", (max(1, size[0] // step), max(1, size[1] // step))
+            )
         deep = image.mode[0] in "IF" or ";16" in str(
             [tile.args for tile in getattr(image, "tile", ())]
         )
