@@ -34,14 +34,28 @@ def decode(path: Path) -> object:
     return Image.open(path).load()
 
 
+def decode_reduced(path: Path) -> object:
+    """The least that any tool must do which looks at 128 × 128 pixels."""
+    image = Image.open(path)
+    image.draft(None, (128, 128))
+    return image.load()
+
+
+PEERS = {
+    pdq: "PDQ, hashing only",
+    dhash: "dHash, hashing only",
+    decode: "Pillow, decoding only",
+    decode_reduced: "Pillow, reduced decoding only",
+}
+
+
 def races(
     kind: str, paths: list[Path], peer: Callable[[Path], object], targets: tuple = (None, None)
 ) -> Iterator[Race]:
-    name = {pdq: "PDQ, hashing only", dhash: "dHash, hashing only", decode: "Pillow, decoding only"}
     for (command, job), target in zip(JOBS.items(), targets, strict=True):
         yield Race(
             f"`{command}`, {len(paths):,} {kind}",
-            name[peer],
+            PEERS[peer],
             lambda: [peer(path) is None for path in paths],
             lambda threads, job=job: job(paths, threads=threads),
             target,
@@ -57,7 +71,7 @@ def resaved(sources: list[Path], out: Path, convert: Callable, suffix: str) -> l
     return paths
 
 
-def as_from_a_camera(image: Image.Image) -> Image.Image:
+def with_grain(image: Image.Image) -> Image.Image:
     """Enlarged to 16 megapixels, with grain, since decoding time follows the file's size."""
     pixels = np.asarray(image.resize((4896, 3264), Image.Resampling.BICUBIC), np.int16)
     grain = np.random.default_rng(0).integers(-6, 7, (*pixels.shape[:2], 1), np.int16)
@@ -72,8 +86,12 @@ def all_races(data: Path, work: Path) -> Iterator[Race]:
     photos = make_copies.pictures(data / "wang")
     mixed = make_copies.pictures(sets.with_copies(data, work) / "images")
     yield from races("small JPEGs, with copies", mixed, pdq, (1, 2))
-    camera = resaved(photos[::63], work / "camera", as_from_a_camera, ".jpg")
-    yield from races("16-megapixel JPEGs", camera, dhash, (4, 4))
+    yield from races("small JPEGs, with copies", mixed, decode_reduced)
+    camera = make_copies.pictures(data / "camera")
+    yield from races("camera JPEGs", camera, dhash, (4, 4))
+    yield from races("camera JPEGs", camera, decode_reduced)
+    grainy = resaved(photos[::63], work / "grainy", with_grain, ".jpg")
+    yield from races("grainy 16-megapixel JPEGs", grainy, dhash)
     icons = resaved(photos, work / "icons", lambda image: image.resize((32, 32)), ".png")
     yield from races("32-pixel PNGs", icons, pdq)
     yield from races("PNGs", resaved(photos[::5], work / "png", Image.Image.copy, ".png"), decode)

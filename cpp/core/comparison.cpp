@@ -131,6 +131,12 @@ double Comparison<T>::distance(T score) const {
 }
 
 template <class T>
+void Comparison<T>::distances(const T* scores, size_t count, double* out) const {
+    std::copy_n(scores, count, out);
+    if (squared()) std::transform(out, out + count, out, [](double s) { return std::sqrt(s); });
+}
+
+template <class T>
 T Comparison<T>::highest_score(double distance) const {
     const T score = round_down<T>(squared() ? distance * distance : distance);
     return score * (1 + 4 * std::numeric_limits<T>::epsilon());

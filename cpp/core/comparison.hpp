@@ -61,6 +61,7 @@ public:
     }
 
     [[nodiscard]] double distance(T score) const;
+    void distances(const T* scores, size_t count, double* out) const;
     // No pair within this distance scores more.
     [[nodiscard]] T highest_score(double distance) const;
 

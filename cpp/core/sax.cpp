@@ -40,7 +40,6 @@ void symbolise(Plane<const T> series, const WordShape& shape, std::uint8_t* out,
         shape.breakpoints.size(),
         shape.normalise,
         shape.extended};
-    constexpr size_t cache_line_values = 64 / sizeof(T);
     const size_t symbols = shape.symbols();
     const size_t batch = panel_width * (1 + 2048 / length);
     parallel_for((series.height + batch - 1) / batch, execution, [&](size_t task, size_t) {
@@ -49,12 +48,6 @@ void symbolise(Plane<const T> series, const WordShape& shape, std::uint8_t* out,
         const size_t end = std::min((task + 1) * batch, series.height);
         for (size_t first = task * batch; first < end; first += panel_width) {
             const size_t count = std::min(panel_width, end - first);
-            // The transposition reads across rows, which the processor cannot foresee.
-            const size_t ahead = std::min(first + 2 * panel_width, series.height);
-            for (const T* next = series.row(first + count); next < series.row(ahead);
-                 next += cache_line_values) {
-                __builtin_prefetch(next, 0, 2);
-            }
             if (count < panel_width) std::fill(panel.begin(), panel.end(), T{0});
             real_kernels<T>().transpose(series.row(first), length, count, length, panel.data(),
                                         panel_width);

@@ -133,10 +133,13 @@ void all_pairs(const Comparison<T>& comparison, double* out, const Execution& ex
         for (size_t r = 0; r < tile.rows; ++r) {
             const size_t row = tile.first_row + r;
             const size_t skipped = one_set ? row + 1 - std::min(row + 1, tile.first_column) : 0;
-            for (size_t c = skipped; c < tile.columns; ++c) {
-                matrix.row(row)[tile.first_column + c] =
-                    comparison.distance(tile.values[r * panel_width + c]);
-            }
+            // Rows lie too far apart for the processor to foresee.
+            const double* ahead =
+                matrix.row(std::min(row + 12, matrix.height - 1)) + tile.first_column;
+            for (size_t c = 0; c < tile.columns; c += 8) __builtin_prefetch(ahead + c, 1);
+            if (skipped >= tile.columns) continue;
+            comparison.distances(tile.values + r * panel_width + skipped, tile.columns - skipped,
+                                 matrix.row(row) + tile.first_column + skipped);
         }
         for (size_t c = 0; one_set && c < tile.columns; ++c) {
             const size_t column = tile.first_column + c;

@@ -58,7 +58,8 @@ void filter_pair(Taps<T> taps, const T* low, const T* high, size_t n, T* low_out
 }
 
 template <size_t Count, class From, class To>
-void add_widened(const From* const* sources, const To* weights, size_t n, To* __restrict out) {
+[[gnu::flatten]] void add_widened(const From* const* sources, const To* weights, size_t n,
+                                  To* __restrict out) {
     const From* rows[Count];
     To factors[Count];
     unrolled<Count>([&](size_t tap) {
@@ -73,13 +74,36 @@ void add_widened(const From* const* sources, const To* weights, size_t n, To* __
     }
 }
 
+// Bytes that share a weight are summed as they are, twice as many to a vector.
+template <size_t Count, class From, class To>
+[[gnu::flatten]] void add_alike(const From* const* sources, const To* weights, size_t n,
+                                To* __restrict out) {
+    const From* rows[Count];
+    unrolled<Count>([&](size_t tap) { rows[tap] = sources[tap]; });
+    const To factor = *weights;
+    for (size_t i = 0; i < n; ++i) {
+        std::uint16_t sum = 0;
+        unrolled<Count>([&](size_t tap) { sum += static_cast<std::uint8_t>(rows[tap][i]); });
+        out[i] += factor * static_cast<To>(sum);
+    }
+}
+
 template <class From, class To>
-[[gnu::flatten]] void filter_widening(Taps<From> taps, const To* weights, size_t n, To* out) {
+void filter_widening(Taps<From> taps, const To* weights, size_t n, To* out) {
     __builtin_memset(out, 0, n * sizeof(To));
-    size_t tap = 0;
-    for (; tap + 3 <= taps.count; tap += 3)
-        add_widened<3>(taps.sources + tap, weights + tap, n, out);
-    for (; tap < taps.count; ++tap) add_widened<1>(taps.sources + tap, weights + tap, n, out);
+    for (size_t tap = 0; tap < taps.count;) {
+        size_t run = 1;
+        while (tap + run < taps.count && run < 8 && weights[tap + run] == weights[tap]) ++run;
+        const size_t count = sizeof(From) == 1 && run >= 4 ? run / 4 * 4
+                             : taps.count - tap >= 3       ? 3
+                                                           : 1;
+        const auto add = count == 8   ? add_alike<8, From, To>
+                         : count == 4 ? add_alike<4, From, To>
+                         : count == 3 ? add_widened<3, From, To>
+                                      : add_widened<1, From, To>;
+        add(taps.sources + tap, weights + tap, n, out);
+        tap += count;
+    }
 }
 
 template <class T>

@@ -65,7 +65,7 @@ void quadrant(const Tile<T>& tile) {
     const size_t blocks = tile.weight_count;
     T total = 0;
     for (size_t i = 0; i < blocks; ++i) total += weights[i];
-    fold<4>(tile, blocks, [weights](Vec<T> sum, Vec<T> a, Vec<T> b, size_t i) {
+    fold<has_masks ? 8 : 4>(tile, blocks, [weights](Vec<T> sum, Vec<T> a, Vec<T> b, size_t i) {
         if constexpr (has_masks) return a == b ? sum + weights[i] : sum;
         return sum + (a == b ? splat(weights[i]) : Vec<T>{});
     });

@@ -32,21 +32,26 @@ struct Series {
         Doubles reach[strip];
         Doubles sum[strip];
         Doubles squares[strip];
+        // With one value at 0, the squares do not cancel.
+        const auto add_up = [&] {
+            unrolled<strip>([&](size_t v) { reach[v] = sum[v] = squares[v] = Doubles{}; });
+            for_each(0, length, [&](size_t i, size_t v) {
+                const Doubles x = scaled(i, v);
+                reach[v] = max(reach[v], abs<double>(x));
+                sum[v] += x;
+                squares[v] += x * x;
+            });
+        };
+        unrolled<strip>([&](size_t v) { origin[v] = at(0, v); });
+        add_up();
+        // Only a series whose squares would overflow or vanish has to be scaled and summed again.
+        bool rescaled = false;
         unrolled<strip>([&](size_t v) {
-            origin[v] = at(0, v);
-            reach[v] = splat(Layout<double>::smallest);
-            sum[v] = squares[v] = Doubles{};
+            const auto extreme = (reach[v] > 1e100) | ((reach[v] < 1e-100) & (reach[v] > 0));
+            unit[v] = extreme ? 1 / max(reach[v], splat(Layout<double>::smallest)) : unit[v];
+            for (size_t lane = 0; lane < lanes<double>; ++lane) rescaled |= extreme[lane] != 0;
         });
-        for_each(0, length, [&](size_t i, size_t v) {
-            reach[v] = max(reach[v], abs<double>(at(i, v) - origin[v]));
-        });
-        // Within -1 and 1, with one value at 0, the squares neither overflow nor cancel.
-        unrolled<strip>([&](size_t v) { unit[v] = 1 / reach[v]; });
-        for_each(0, length, [&](size_t i, size_t v) {
-            const Doubles x = scaled(i, v);
-            sum[v] += x;
-            squares[v] += x * x;
-        });
+        if (rescaled) add_up();
         unrolled<strip>([&](size_t v) {
             mean[v] = sum[v] / count;
             const Doubles variance = squares[v] / count - mean[v] * mean[v];
