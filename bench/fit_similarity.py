@@ -78,6 +78,16 @@ class Trial:
         return np.array([*retrieval, np.mean(robustness)])
 
 
+def grouping(trial, values):
+    """The mean pair F-measure of the groups."""
+    weighing, scores = Weighing(trial.constants(values), upright=False), []
+    for blocks, classes in trial.clean.values():
+        motifs = imgmotif.find_motifs(sets.collection_of(weighing.apply(blocks[:, TURNABLE])))
+        groups = [[member.index for member in motif] for motif in motifs]
+        scores.append(sets.pair_f_measure(groups, classes))
+    return np.mean(scores)
+
+
 def fit(trial):
     # Photographs are the hardest set and the commonest kind of collection.
     values = sets.coordinate_search(
@@ -92,14 +102,14 @@ def ablate(trial):
     fitted = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
     (photo, figure, _), drawn = fitted["form"], fitted["appearance"][2]
     values = fitted["weights"] | dict(zip(list(START)[-3:], (photo, figure, drawn), strict=True))
-    whole = trial.scores(values)
-    print("| Without | WANG | Brodatz | MPEG-7 | Signs | Damaged |\n|---|---|---|---|---|---|")
+    whole = np.append(trial.scores(values), grouping(trial, values))
+    print("| Without | WANG | Brodatz | MPEG-7 | Signs | Damaged | Groups |\n" + "|---" * 7 + "|")
     print("| (the whole) |", " | ".join(f"{score:.3f}" for score in whole), "|")
     rows = {name: (values | {name: 0}, {}) for name in START if name in LAYOUT}
     rows["weights by kind"] = (values | dict.fromkeys(list(START)[-3:], 1), {})
     rows["re-ranking"] = (values, {"rerank": False})
     for name, (changed, options) in rows.items():
-        changes = trial.scores(changed, **options) - whole
+        changes = np.append(trial.scores(changed, **options), grouping(trial, changed)) - whole
         print(f"| {name} |", " | ".join(f"{change:+.3f}" for change in changes), "|")
 
 

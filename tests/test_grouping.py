@@ -70,6 +70,14 @@ def test_fifty_images_in_pairs_are_25_motifs(method):
     )
 
 
+@pytest.mark.parametrize("method", ["auto", "cqtwp", "sax", "esax"])
+@pytest.mark.parametrize("count", [2, 5, 30])
+def test_a_collection_of_one_thing_is_one_motif(method, count):
+    images = [noisy(scene(0), 1, copy) for copy in range(count)]
+    assert indices(imgmotif.find_motifs(images, method=method)) == [list(range(count))]
+    assert len(imgmotif.find_motifs([scene(0), scene(1)], method=method)) == 0
+
+
 @pytest.mark.parametrize("jitter", [0, 0.002], ids=["equal", "nearly equal"])
 def test_repeats_stay_with_their_motif_and_change_no_other(jitter):
     rows, truth = blobs([40, 30, 20, 15, 10], [0.3] * 5)

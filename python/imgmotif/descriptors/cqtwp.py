@@ -58,6 +58,11 @@ class CQTWP:
         form = measure if measure in ("canberra", "likelihood_ratio") else "logarithms"
         return recipe_of(self) | {"form": form}
 
+    def rough_distance(self, length: int) -> float | None:
+        """Between unrelated images, whose features differ by a factor of one and a half to two."""
+        plain = as_measure(self.measure).name == "canberra" and self.features == "moments"
+        return length / 4 if plain else None
+
     def describe(self, pixels: Bytes, /) -> Floats:
         measure = as_measure(self.measure).name
         if measure == "likelihood_ratio":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from imgmotif import _core, checks, sax
 from imgmotif.arrays import Bytes, Doubles
-from imgmotif.descriptors.method import ORIENTATIONS, measure_name, recipe_of
+from imgmotif.descriptors.method import ORIENTATIONS, as_measure, measure_name, recipe_of
 from imgmotif.distance import Measure
 from imgmotif.pixels.alignment import align
 
@@ -47,6 +48,11 @@ class SAX:
     @property
     def recipe(self) -> dict[str, object]:
         return recipe_of(self)
+
+    def rough_distance(self, length: int) -> float | None:
+        """Between random words."""
+        euclidean = as_measure(self.measure).name == "euclidean"
+        return math.sqrt(length * (self.alphabet**2 - 1) / 6) if euclidean else None
 
     def profiles(self, pixels: Bytes) -> list[Doubles]:
         """The column means (CAA), the row means (RAA), or both."""

@@ -16,7 +16,7 @@ from imgmotif.runtime import Job
 
 REACH = 10
 # As a share of the distance between unrelated images.
-_NEAR_REPEAT = 0.05
+_NEAR_REPEAT, _ALL_ALIKE = 0.05, 0.2
 _FEWEST_IN_CROWD = 5
 # Fewer points, or longer descriptors, are too little to learn from.
 _FEWEST_TO_LEARN, _LONGEST_TO_LEARN = 100, 2048
@@ -33,7 +33,6 @@ class Graph:
     def __init__(self, points: Array, method: Method, job: Job) -> None:
         self.points, self.method, self.job = points, method, job
         self.measure = as_measure(method.measure)
-        self.known_scale: float | None = getattr(method, "unrelated_distance", None)
 
     @cached_property
     def plain(self) -> Neighbors:
@@ -41,10 +40,25 @@ class Graph:
         return nearest(None, self.points, self.measure, REACH, self.job)
 
     @cached_property
+    def known_scale(self) -> float | None:
+        """The method's word for the distance between unrelated images.
+
+        A rough figure is used only for a collection that is all one thing, and so gives no clue.
+        """
+        if known := getattr(self.method, "unrelated_distance", None):
+            return float(known)
+        rough_for = getattr(self.method, "rough_distance", None)
+        rough = rough_for and rough_for(self.points.shape[1])
+        return float(rough) if rough and self._estimated_scale < _ALL_ALIKE * rough else None
+
+    @property
     def scale(self) -> float:
-        """The distance between unrelated images: the method's word for it, or else an estimate."""
-        if self.known_scale is not None or len(self.points) < 2:
-            return self.known_scale or 1.0
+        return self.known_scale or self._estimated_scale
+
+    @cached_property
+    def _estimated_scale(self) -> float:
+        if len(self.points) < 2:
+            return 1.0
         sample = self.points[spread(len(self.points), 200)]
         apart = distance.cdist(sample, None, self.measure, threads=self.job.threads)
         return float(np.quantile(apart[np.triu_indices(len(sample), 1)], 0.7)) or 1.0
