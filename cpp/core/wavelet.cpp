@@ -97,7 +97,7 @@ public:
             return branch_[depth].data() + (last ? c : c * parent.height + y) * parent.width;
         };
         const size_t rows_between_checkpoints = values_between_checkpoints / parent.width + 1;
-        const size_t step = size_t{1} << (scale - 1);
+        const size_t step = (size_t{1} << scale) / 2;
         for (size_t done = 0, y = 0, until_checkpoint = 0; done < parent.height; ++done) {
             if (until_checkpoint-- == 0) {
                 checkpoint();
