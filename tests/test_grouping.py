@@ -120,6 +120,13 @@ def test_levels_nest_and_order_and_threads_change_nothing(seed, count, measure):
     assert groups(order, threads=3) == levels[1]
 
 
+def test_the_vector_level_changes_no_motif(level):
+    images = [noisy(scene(seed // 4, (96, 72)), 6, seed) for seed in range(120)]
+    found = imgmotif.find_motifs(images).records()
+    imgmotif.set_vector_level(imgmotif.vector_levels()[0])
+    assert found == imgmotif.find_motifs(images).records() != []
+
+
 def test_loose_joins_kinds_that_normal_keeps_apart():
     rng = np.random.default_rng(0)
     kinds = rng.normal(size=(4, 32)).repeat(3, axis=0) + rng.normal(0, 0.4, (12, 32))

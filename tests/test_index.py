@@ -1,6 +1,7 @@
 """An index gives the answers that its files would, through every change to them."""
 
 import csv
+import errno
 import io
 import json
 import os
@@ -194,6 +195,24 @@ def test_an_unplugged_folder_is_reported_and_kept_until_pruned(index, photos, mo
     assert index.update().described == 0
     shutil.rmtree(folder)
     assert (index.prune(), len(index)) == (10, 0)
+
+
+def test_an_unreadable_folder_is_reported_and_kept(index, photos, monkeypatch):
+    def refusing(call):
+        def guarded(path, **options):
+            if f"{path}/".startswith(f"{photos[0].parent}/"):
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return call(path, **options)
+
+        return guarded
+
+    # Permissions do not bind the superuser, who often runs the tests.
+    with monkeypatch.context() as patch:
+        for name in ("stat", "scandir"):
+            patch.setattr(os, name, refusing(getattr(os, name)))
+        assert index.update().missing == 10
+        assert "unreadable" in imgmotif.find_motifs(index).skipped[0].reason
+    assert counts(index.update()) == {"unchanged": 10}
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,15 @@
 """Results in notebooks, figures, pipelines and feedback."""
 
+import base64
+import io
+import re
+
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
+from PIL import Image
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
@@ -64,3 +69,13 @@ def test_marks_pull_a_search_towards_what_is_wanted():
         }
         second = imgmotif.search(query, collection, top=20, **marks)
         assert {hit.index // 30 for hit in second} == {wanted}
+
+
+@pytest.mark.parametrize("convert", [lambda v: v.astype("u2") * 16, lambda v: v.astype("f4") / 255])
+def test_the_thumbnail_of_a_deep_picture_shows_it(tmp_path, convert):
+    grey = np.asarray(scene(0).convert("L"))
+    for name in ("a.tif", "b.tif"):
+        Image.fromarray(convert(grey)).save(tmp_path / name)
+    page = imgmotif.find_motifs(tmp_path)._repr_html_()
+    shown = Image.open(io.BytesIO(base64.b64decode(re.search(r"base64,([^\"]+)", page)[1])))
+    assert np.abs(np.asarray(shown.resize(grey.shape[::-1]), int) - grey).mean() < 8

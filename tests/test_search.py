@@ -51,6 +51,19 @@ def test_a_radius_gives_exactly_the_images_within_it(method):
     assert len(imgmotif.search(IMAGES[0], collection, radius=radius, top=2)) == 2
 
 
+def test_one_mark_needs_no_list_and_odd_queries_are_named(tmp_path):
+    paths = save_all(tmp_path, [scene(seed) for seed in range(4)])
+    alone, listed = (
+        imgmotif.search(paths[0], paths, relevant=r) for r in (str(paths[2]), paths[2:3])
+    )
+    assert alone.records() == listed.records()
+    stored = imgmotif.Collection.from_descriptors(np.eye(20))
+    with pytest.raises(ValueError, match="the query has 3 values, but each image has 20"):
+        imgmotif.search(imgmotif.Collection.from_descriptors(np.eye(3)), stored, rerank=True)
+    with pytest.raises(ValueError, match="holds no image"):
+        imgmotif.search(imgmotif.collect([]), paths)
+
+
 def test_many_queries_are_answered_in_turn(cli, tmp_path):
     paths = save_all(tmp_path / "pics", IMAGES)
     save_all(tmp_path / "asked", [IMAGES[7], IMAGES[2]])

@@ -219,7 +219,10 @@ def describe_each(
             waiting.append(source)
             yield _portable(source) if remote else source
 
-    for done, results in enumerate(job.spread(describer, sent(), batch=batch), 1):
+    # Starting threads for one query would take longer than describing it.
+    alone = total == 1 and not remote
+    outcomes = map(describer, sent()) if alone else job.spread(describer, sent(), batch=batch)
+    for done, results in enumerate(outcomes, 1):
         job.report("Describing", done, total)
         source = waiting.popleft()
         yield source, [_restored(result, source) for result in results] if remote else results

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from imgmotif import checks
-from imgmotif.arrays import Bytes
+from imgmotif.arrays import Array, Bytes
 from imgmotif.files import Item, Skipped, Source, system_reason
 from imgmotif.pixels import formats, tones
 from imgmotif.pixels.deep_colour import mend_planes, with_lower_bytes
@@ -80,9 +80,7 @@ class Loader:
                 elif isinstance(content, Image.Image):
                     yield self._picture(content, Item(**origin))
                 else:
-                    self._require_within_limit(content.shape[1::-1])
-                    picture = self._picture(tones.from_array(content), Item(**origin))
-                    yield picture._replace(deep=picture.deep or content.itemsize > 1)
+                    yield self._from_array(content, Item(**origin))
         except Exception as error:  # Decoders raise almost any type on a damaged file.
             yield Skipped(**origin, reason=self._reason(error))
 
@@ -170,6 +168,16 @@ class Loader:
                 yield Skipped(**origin, page=page, reason=self._reason(error))
         if damage:
             yield Skipped(**origin, page=pages[-1] + 2, reason=self._reason(damage))
+
+    def _from_array(self, array: Array, item: Item) -> Picture:
+        self._require_within_limit(array.shape[1::-1])
+        if array.dtype == np.uint8 and array.ndim > 1 and array.shape[2:] in ((), (3,)):
+            # A trip through Pillow would cost as much as the quicker methods do.
+            pixels = self.reduce(np.ascontiguousarray(array)).view()
+            pixels.flags.writeable = False
+            return Picture(item, pixels, (array.shape[1], array.shape[0]))
+        picture = self._picture(tones.from_array(array), item)
+        return picture._replace(deep=picture.deep or array.itemsize > 1)
 
     def _picture(self, image: Image.Image, item: Item, file: IO[bytes] | None = None) -> Picture:
         """Without a `file`, the image is the caller's, and must be left as it is."""

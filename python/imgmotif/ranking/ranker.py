@@ -13,7 +13,7 @@ from imgmotif.ranking.nearest import nearest, without
 # How many candidates diffusion reorders; the rest follow in order of distance.
 _DEPTH = 256
 # In a larger collection, a search learns from the query's surroundings alone.
-_MOST_FOR_ONE_GRAPH, SURROUNDINGS = 20_000, 600
+_MOST_FOR_ONE_GRAPH, SURROUNDINGS = 20_000, 800
 _CANDIDATES_AT_ONCE = 2**22
 
 
