@@ -103,6 +103,14 @@ def test_a_copy_with_anything_of_its_own_is_never_redundant(tmp_path, size):
     assert found["marked.png"] == found["deep.png"] == "review"
 
 
+def test_a_palette_does_not_displace_the_full_colours(tmp_path):
+    for number, photo in enumerate(PHOTOS):
+        photo.save(tmp_path / f"{number}.jpg", quality=85)
+        photo.save(tmp_path / f"{number}.gif")
+    kept = [name for name, action in actions(tmp_path).items() if action == "keep"]
+    assert sorted(kept) == sorted(f"{number}.jpg" for number in range(12))
+
+
 def test_a_degraded_copy_in_a_larger_file_does_not_displace_its_original(tmp_path):
     P.save(tmp_path / "original.jpg", quality=92)
     make_copies.recompress(P, random.Random(1)).save(tmp_path / "degraded.png")

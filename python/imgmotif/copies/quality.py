@@ -47,11 +47,12 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
     extra = np.where(evidence["framed"] > FRAMED, -outside, outside)
     complete = 8 * lead(extra - 1.5 * (evidence["covered"] + evidence["filled"]))
 
-    # Tones that were pushed to black or white cannot be brought back.
+    # Tones that were pushed to black or white, or into a palette, cannot be brought back.
     retoned = (evidence["tone_change"] > 6) & (evidence["covered"] + evidence["filled"] == 0).all(
         axis=1
     )
     tones = -0.5 * np.tanh(100 * lead(evidence["clipped"])) * retoned
+    tones -= 0.5 * lead(gallery.facts["paletted"][pairs])
 
     colours = gallery.colourfulness[pairs]
     colour = lead((colours > 0.5) & (colours > 4 * colours[:, ::-1]))

@@ -25,7 +25,7 @@ def holds_nothing_more(gallery: Gallery, links: Links, colour_gaps: Doubles, job
     """`colour_gaps` are the largest differences between the cells of the fingerprints' colour."""
     pairs, evidence = links
     longest, shortest = scalings(evidence["map"], gallery.sizes[pairs]).T
-    blocks = gallery.blockiness[pairs]
+    blocks, paletted = gallery.blockiness[pairs], gallery.facts["paletted"][pairs]
     crisper, noisier = (values[pairs] @ [-1, 1] for values in (gallery.crispness, gallery.noise))
     same_size = (longest > 0.9) & (evidence["shared"][:, 0] > 0.98)
     held: Mask = (
@@ -40,6 +40,7 @@ def holds_nothing_more(gallery: Gallery, links: Links, colour_gaps: Doubles, job
         & ~(same_size & ((crisper > 0.01) | (crisper < -0.04)))
         & ~(same_size & ((noisier > 0.4) | (blocks @ [1, -1] > 0.06)))
         & ~gallery.facts["deep"][pairs[:, 1]]
+        & (paletted[:, 0] <= paletted[:, 1])
     )
     # A small photograph whose thumbnail matches this closely has no room to hide a mark.
     evident = (gallery.sides[pairs[:, 1]] <= LARGE_SIDE) & (evidence["paper"] < 0.45)

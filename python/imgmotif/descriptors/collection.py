@@ -32,6 +32,7 @@ FACTS = np.dtype(
         ("deep", "?"),
         ("jpeg", "?"),
         ("tagged", "?"),
+        ("paletted", "?"),
     ]
 )
 """What is noted of each item besides its descriptor.
@@ -43,7 +44,7 @@ The checksum, of the pixels, settles ties, so that names and order do not have t
 class Description(NamedTuple):
     item: Item
     vector: Array
-    facts: tuple[int, int, int, bool, bool, bool, bool]
+    facts: tuple[int, int, int, bool, bool, bool, bool, bool]
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Describer:
             picture.deep,
             picture.jpeg,
             picture.tagged,
+            picture.paletted,
         )
         return Description(picture.item, vector, facts)
 

@@ -111,7 +111,7 @@ class Shelf:
     def description(self, row: Sequence[Any], path: str) -> Description:
         page, frame, box, facts, vector = row
         item = Item(path=Path(path), page=page, frame=frame, box=box and tuple(json.loads(box)))
-        return Description(item, self.vectors([vector])[0], np.frombuffer(facts, FACTS).item())
+        return Description(item, self.vectors([vector])[0], np.frombuffer(facts, FACTS).tolist()[0])
 
 
 def describers_in(db: sqlite3.Connection) -> Iterator[tuple[int, Describer]]:

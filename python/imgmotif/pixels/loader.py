@@ -47,6 +47,7 @@ class Picture(NamedTuple):
     jpeg: bool = False
     tagged: bool = False
     """Whether it has more EXIF data than an orientation."""
+    paletted: bool = False
 
 
 class _RefusedError(Exception):
@@ -196,6 +197,7 @@ class Loader:
         image.load()
         jpeg = image.format in ("JPEG", "MPO")
         tagged = len(image.info.get("exif", b"")) > _BARE_EXIF
+        paletted = image.mode in ("P", "1")
         # Pillow turns a TIFF as it loads it, and drops the tag.
         turn = _turn(image)
         if image.format == "TIFF":
@@ -209,7 +211,7 @@ class Loader:
         if turn is not None:
             sideways = turn.name.startswith("TRANS") or turn.name in ("ROTATE_90", "ROTATE_270")
             image, size = image.transpose(turn), size[::-1] if sideways else size
-        return Picture(item, np.asarray(image), size, deep, jpeg, tagged)
+        return Picture(item, np.asarray(image), size, deep, jpeg, tagged, paletted)
 
     def _require_within_limit(self, size: tuple[int, ...]) -> None:
         if math.prod(size) > self.max_pixels:
