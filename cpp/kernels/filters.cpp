@@ -75,34 +75,46 @@ template <size_t Count, class From, class To>
 }
 
 // Bytes that share a weight are summed as they are, twice as many to a vector.
-template <size_t Count, class From, class To>
-[[gnu::flatten]] void add_alike(const From* const* sources, const To* weights, size_t n,
-                                To* __restrict out) {
-    const From* rows[Count];
+template <size_t Count>
+[[gnu::flatten]] void add_alike(const std::uint8_t* const* sources, float weight, size_t n,
+                                float* __restrict out) {
+    const std::uint8_t* rows[Count];
     unrolled<Count>([&](size_t tap) { rows[tap] = sources[tap]; });
-    const To factor = *weights;
     for (size_t i = 0; i < n; ++i) {
         std::uint16_t sum = 0;
-        unrolled<Count>([&](size_t tap) { sum += static_cast<std::uint8_t>(rows[tap][i]); });
-        out[i] += factor * static_cast<To>(sum);
+        unrolled<Count>([&](size_t tap) { sum += rows[tap][i]; });
+        out[i] += weight * static_cast<float>(sum);
     }
+}
+
+// Adds as many of the first taps as suit one pass, and returns how many that was.
+template <class From, class To>
+size_t add_some(const From* const* sources, const To* weights, size_t count, size_t n, To* out) {
+    if constexpr (sizeof(From) == 1) {
+        size_t alike = 1;
+        while (alike < min<size_t>(count, 8) && weights[alike] == weights[0]) ++alike;
+        if (alike == 8) {
+            add_alike<8>(sources, weights[0], n, out);
+            return 8;
+        }
+        if (alike >= 4) {
+            add_alike<4>(sources, weights[0], n, out);
+            return 4;
+        }
+    }
+    if (count >= 3) {
+        add_widened<3>(sources, weights, n, out);
+        return 3;
+    }
+    add_widened<1>(sources, weights, n, out);
+    return 1;
 }
 
 template <class From, class To>
 void filter_widening(Taps<From> taps, const To* weights, size_t n, To* out) {
     __builtin_memset(out, 0, n * sizeof(To));
     for (size_t tap = 0; tap < taps.count;) {
-        size_t run = 1;
-        while (tap + run < taps.count && run < 8 && weights[tap + run] == weights[tap]) ++run;
-        const size_t count = sizeof(From) == 1 && run >= 4 ? run / 4 * 4
-                             : taps.count - tap >= 3       ? 3
-                                                           : 1;
-        const auto add = count == 8   ? add_alike<8, From, To>
-                         : count == 4 ? add_alike<4, From, To>
-                         : count == 3 ? add_widened<3, From, To>
-                                      : add_widened<1, From, To>;
-        add(taps.sources + tap, weights + tap, n, out);
-        tap += count;
+        tap += add_some(taps.sources + tap, weights + tap, taps.count - tap, n, out);
     }
 }
 

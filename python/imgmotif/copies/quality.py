@@ -45,12 +45,11 @@ def advantages(gallery: Gallery, pairs: Indices, evidence: Array, job: Job) -> D
     outside = np.where(evidence["shared"] < 0.98, 1 - evidence["shared"], 0)
     # What lies outside the other copy is more of the picture, unless it is a border or a page.
     extra = np.where(evidence["framed"] > FRAMED, -outside, outside)
-    complete = 8 * lead(extra - 1.5 * (evidence["covered"] + evidence["filled"]))
+    covers = evidence["covered"] + evidence["filled"]
+    complete = 8 * lead(extra - 1.5 * covers)
 
     # Tones that were pushed to black or white, or into a palette, cannot be brought back.
-    retoned = (evidence["tone_change"] > 6) & (evidence["covered"] + evidence["filled"] == 0).all(
-        axis=1
-    )
+    retoned = (evidence["tone_change"] > 6) & (covers == 0).all(axis=1)
     tones = -0.5 * np.tanh(100 * lead(evidence["clipped"])) * retoned
     tones -= 0.5 * lead(gallery.facts["paletted"][pairs])
 

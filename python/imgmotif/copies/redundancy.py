@@ -11,17 +11,19 @@ from imgmotif import _core
 from imgmotif.arrays import Array, Bytes, Doubles, Mask
 from imgmotif.copies.families import Links
 from imgmotif.copies.gallery import Gallery, grey
-from imgmotif.copies.records import as_evidence
 from imgmotif.copies.transform import scalings
 from imgmotif.copies.verdict import LARGE_SIDE
+from imgmotif.copies.verifier import PAGE_LIKE, PHOTO_GRID, compare_pixels
 from imgmotif.runtime import Job
 
-_FINEST_GRID, _FITTING_GRID = 1024, 256
+_FINEST_GRID = 1024
 # In grey levels: more than ordinary JPEG compression leaves, and less than a pencil note.
 _MOST_TONE, _MOST_COLOUR = 14, 24
 
 
-def holds_nothing_more(gallery: Gallery, links: Links, colour_gaps: Doubles, job: Job) -> Mask:
+def holds_nothing_more(
+    gallery: Gallery, links: Links, recoloured: Mask, colour_gaps: Doubles, job: Job
+) -> Mask:
     """`colour_gaps` are the largest differences between the cells of the fingerprints' colour."""
     pairs, evidence = links
     longest, shortest = scalings(evidence["map"], gallery.sizes[pairs]).T
@@ -37,13 +39,14 @@ def holds_nothing_more(gallery: Gallery, links: Links, colour_gaps: Doubles, job
         & (evidence["tone_change"] < 4)
         & (evidence["worst_cell"] < _MOST_TONE)
         & (noisier < 1.2)
+        & ~recoloured
         & ~(same_size & ((crisper > 0.01) | (crisper < -0.04)))
         & ~(same_size & ((noisier > 0.4) | (blocks @ [1, -1] > 0.06)))
         & ~gallery.facts["deep"][pairs[:, 1]]
         & (paletted[:, 0] <= paletted[:, 1])
     )
     # A small photograph whose thumbnail matches this closely has no room to hide a mark.
-    evident = (gallery.sides[pairs[:, 1]] <= LARGE_SIDE) & (evidence["paper"] < 0.45)
+    evident = (gallery.sides[pairs[:, 1]] <= LARGE_SIDE) & (evidence["paper"] < PAGE_LIKE)
     evident &= (evidence["largest_gap"] < 5) & (colour_gaps < 8) & ~(same_size & (crisper < -0.01))
     rows = np.flatnonzero(held & ~evident).tolist()
 
@@ -64,13 +67,11 @@ def _matches_closely(gallery: Gallery, pair: list[int], found: Array, same_size:
     # The softer of two may be the one that was never sharpened.
     if same_size and not 0.9 < _fine_detail(copy) / _fine_detail(original) < 1.25:
         return False
-    maps = found["map"].reshape(1, 6)
     if side > LARGE_SIDE:
-        closer = as_evidence(_core.compare_pixels(grey(original), grey(copy), maps, _FITTING_GRID))
-        if closer["support"][0] == 0:
+        found = compare_pixels(grey(original), grey(copy), found["map"], PHOTO_GRID)
+        if found["support"] == 0:
             return False
-        maps = closer["map"].reshape(1, 6)
-    tone, colour = _core.residue(original, copy, maps[0].tolist(), max(side, 8))
+    tone, colour = _core.residue(original, copy, found["map"].ravel().tolist(), max(side, 8))
     return tone < _MOST_TONE and colour < _MOST_COLOUR
 
 

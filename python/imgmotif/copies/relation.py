@@ -28,7 +28,7 @@ class Relation(NamedTuple):
 def edited(gallery: Gallery, links: Links, job: Job) -> list[Relation]:
     pairs, evidence = links
     recoloured, colour_gaps = _colour_changes(gallery, links)
-    redundant = holds_nothing_more(gallery, links, colour_gaps, job) & ~recoloured
+    redundant = holds_nothing_more(gallery, links, recoloured, colour_gaps, job)
     colours = gallery.colourfulness[pairs]
     found_in = {"grey": (colours[:, 1] < 0.5) & (colours[:, 0] > 1) & (evidence["negative"] == 0)}
     # These are judged on whole pictures, so a border or a caption would mislead them.
@@ -107,6 +107,5 @@ def _colour_changes(gallery: Gallery, links: Links) -> tuple[Mask, Doubles]:
     cropped = 1 - links.evidence["shared"][:, 0]
     allowed = 2 + 0.05 * variety + cropped * np.maximum(8, 0.8 * variety)
     coloured = gallery.colourfulness[links.pairs[:, 1]] > 0.5
-    return (change > allowed) & coloured, np.abs(gaps).max(axis=(1, 2, 3)) * second.any(
-        axis=(1, 2, 3)
-    )
+    largest = np.abs(gaps).max(axis=(1, 2, 3)) * second.any(axis=(1, 2, 3))
+    return (change > allowed) & coloured, largest

@@ -13,7 +13,9 @@ from imgmotif.runtime import Job
 
 _GRID = 64
 _PAIRS_IN_TASK = 32
-_PHOTO_GRID, _PAGE_GRID = 256, 640
+PHOTO_GRID, _PAGE_GRID = 256, 640
+# With more than this share of bare paper, a picture may hold small print.
+PAGE_LIKE = 0.45
 
 
 class Verifier:
@@ -41,13 +43,17 @@ class Verifier:
 
     def _look(self, pair: Indices, found: Array) -> Array | None:
         """The evidence from the files themselves, or None if one can no longer be read."""
-        grid = _PAGE_GRID if found["paper"] > 0.45 else _PHOTO_GRID
+        grid = _PAGE_GRID if found["paper"] > PAGE_LIKE else PHOTO_GRID
         first, second = (self._gallery.grey(index, grid) for index in pair.tolist())
         if first is None or second is None:
             return None
-        rows = _core.compare_pixels(first, second, found["map"].reshape(1, 6), grid)
-        closer: Array = as_evidence(rows)[0]
-        return closer
+        return compare_pixels(first, second, found["map"], grid)
+
+
+def compare_pixels(first: Bytes, second: Bytes, rough: Doubles, grid: int) -> Array:
+    """The evidence on two grey pictures, from a rough map between them."""
+    found: Array = as_evidence(_core.compare_pixels(first, second, rough.reshape(1, 6), grid))[0]
+    return found
 
 
 def _compare(task: tuple[Bytes, Doubles]) -> Doubles:

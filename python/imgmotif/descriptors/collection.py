@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from imgmotif import checks
 from imgmotif.arrays import Array, Bytes, Mask
 from imgmotif.descriptors.method import Method, as_measure
-from imgmotif.descriptors.registry import is_built_in, name_of, signature_of
+from imgmotif.descriptors.registry import name_of, signature_of
 from imgmotif.distance import Measure
 from imgmotif.files import Item, PathLike, Skipped, Source, known_length
 from imgmotif.pixels.featureless import is_featureless
@@ -77,11 +77,7 @@ class Describer:
     def describe(self, picture: Picture) -> Description:
         pixels = picture.pixels
         vector = np.asarray(self.method.describe(pixels)).ravel()
-        if (
-            not is_built_in(self.method)
-            and vector.dtype.kind == "f"
-            and not np.isfinite(vector).all()
-        ):
+        if vector.dtype.kind == "f" and not np.isfinite(vector).all():
             raise ValueError(
                 f"{name_of(self.method)} gave NaN or infinity for {picture.item.label}"
             )

@@ -70,7 +70,8 @@ def _fit(db: sqlite3.Connection, base: str) -> tuple[bool, int]:
 
     def is_there(stored: bytes, known: bytes) -> bool:
         # Copying a file keeps its size, and nothing else of its stamp.
-        return os.path.isfile(place(stored)) and os.path.getsize(place(stored)) == _size(known)
+        size, *_ = _STAMP.unpack(known)
+        return os.path.isfile(place(stored)) and os.path.getsize(place(stored)) == int(size)
 
     sample = db.execute(
         "SELECT path, stamp FROM files WHERE digest NOT NULL ORDER BY digest LIMIT 64"
@@ -80,10 +81,6 @@ def _fit(db: sqlite3.Connection, base: str) -> tuple[bool, int]:
         any(is_there(*row) for row in sample.fetchall()),
         sum(os.path.lexists(place(root)) for (root,) in roots),
     )
-
-
-def _size(known: bytes) -> int:
-    return int.from_bytes(known[:8], "little")
 
 
 def stamp(status: os.stat_result) -> bytes:

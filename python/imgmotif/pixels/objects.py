@@ -23,7 +23,7 @@ _FAINTEST = 12
 def cut_out(sheet: Picture, *, as_one: bool = False) -> list[Picture]:
     """Each object alone on evenly lit ground, with its box, from the top of the sheet down."""
     # With nothing on it, what looked like a page is itself the object.
-    if (page := page_in(sheet.pixels)) and not as_one and len(cuts := _cuts(sheet, page)) > 1:
+    if not as_one and (page := page_in(sheet.pixels)) and len(cuts := _cuts(sheet, page)) > 1:
         return cuts
     height, width = sheet.pixels.shape[:2]
     return _cuts(sheet, (0, 0, width, height), as_one)
