@@ -66,6 +66,7 @@ def test_output_replaces_a_result_but_never_an_image(cli, pairs, tmp_path):
     [
         (["missing"], 1, "missing: No such file"),
         (["pics", "--output", "missing/out.csv"], 1, "missing: No such folder"),
+        ([""], 2, "a path must not be empty"),
         ([], 2, "at least one file or folder"),
         (["pics", "--top", "0"], 2, "top must be a whole number of at least 1, not 0"),
         (["pics", "--radius", "nan"], 2, "radius must be"),

@@ -237,6 +237,11 @@ class Brightness:
         return [pixels.mean() * self.gain]
 
 
+def test_a_descriptor_that_is_not_a_number_is_refused_by_name(index, photos):
+    with pytest.raises(ValueError, match=r"Brightness gave NaN or infinity for .*\.png"):
+        index.add(photos[0].parent, methods=Brightness(np.nan))
+
+
 def test_versions_and_parameters_of_a_method_are_never_mixed(index, photos):
     folder = photos[0].parent
     index.add(folder, methods=[MeanColour(1), Brightness(1), imgmotif.QMS(strata=2)])

@@ -27,6 +27,12 @@ def test_it_listens_on_loopback_only():
             web.listen(first.getsockname()[1])
 
 
+def test_upright_holds_when_the_method_is_switched(tmp_path):
+    save_all(tmp_path, [scene(0), scene(1)])
+    library = Library(tmp_path, {"orientation": "upright"}, {})
+    assert library.collection("esax").method.orientation == "upright"
+
+
 def test_other_host_names_are_refused(client):
     assert client.get("/").status_code == 200
     assert client.get("/", headers={"host": "pages.example"}).status_code == 400
